@@ -1,0 +1,50 @@
+// Builds dist/. Name targets to build only those: guest, node, types, web.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+// Every command loads these, and one tree-shaken file loads far faster than their hundreds of modules.
+const inlined = ['commander', 'ipaddr.js', 'kysely', 'zod'];
+
+async function bundle(options) {
+  const { outputFiles } = await build({ bundle: true, platform: 'node', target: 'node20', write: false, ...options });
+  // By rename, so that a warmbox that is running never reads half a file.
+  for (const { path, contents } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.${process.pid}`, contents, { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
+    renameSync(`${path}.${process.pid}`, path);
+  }
+}
+
+const run = (tool, ...args) => execFileSync(`node_modules/.bin/${tool}`, args, { stdio: ['ignore', 2, 2] });
+
+const targets = {
+  guest: () => bundle({ entryPoints: ['src/guest/main.ts'], outfile: 'dist/guest.cjs', format: 'cjs' }),
+  async node() {
+    const external = Object.keys(dependencies).filter((name) => !inlined.includes(name));
+    await bundle({
+      entryPoints: {
+        index: 'src/index.ts',
+        cli: 'src/cli/main.ts',
+        ai: 'src/agent/index.ts',
+        client: 'src/client/index.ts',
+      },
+      outdir: 'dist',
+      chunkNames: 'chunks/[name]-[hash]',
+      format: 'esm',
+      splitting: true,
+      external,
+    });
+  },
+  types: () => run('tsc', '-p', 'tsconfig.types.json'),
+  web: () => run('vite', 'build', 'src/web', '--logLevel', 'warn'),
+};
+
+const named = process.argv.slice(2);
+if (named.length === 0) rmSync('dist', { recursive: true, force: true });
+for (const name of named.length > 0 ? named : Object.keys(targets)) await targets[name]();

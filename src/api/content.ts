@@ -1,0 +1,31 @@
+import type { Content } from './chat.js';
+
+const encoder = new TextEncoder();
+
+/** Any `Content` as a stream of bytes. */
+export async function* chunksOf(content: Content): AsyncGenerator<Uint8Array> {
+  if (typeof content === 'string') yield encoder.encode(content);
+  else if (content instanceof Uint8Array) yield content;
+  else {
+    for await (const chunk of content instanceof Blob ? content.stream() : content) {
+      yield typeof chunk === 'string' ? encoder.encode(chunk) : chunk;
+    }
+  }
+}
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** Bytes as text, exactly: a leading BOM stays. */
+export function textOf(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+/** A script as it is stored, hashed and run: no BOM, and LF line ends. */
+export function normalizeScript(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+/** One word for bash, whatever it holds. */
+export function shellQuote(word: string): string {
+  return /^[\w./:@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
