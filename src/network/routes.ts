@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { EgressRoutes } from '../wire/protocol.js';
-import type { Rule } from './policy.js';
+import { isLocalhost, type Rule } from './policy.js';
 
 // A port that the guest listens on cannot be bound on 0.0.0.0 by a workload, so the ports of development servers
 // (3000, 8000, 8080...) are not here: ssh, mail, MySQL, PostgreSQL, Redis over TLS, git and MongoDB are.
@@ -11,8 +11,9 @@ export function routesOf(rules: readonly Rule[]): EgressRoutes {
   const ports = new Set<number>();
   const addresses: EgressRoutes['addresses'] = [];
   for (const { host, port } of rules) {
-    if (host === 'localhost' || isIP(host)) addresses.push({ address: host, port });
-    else for (const each of port === undefined ? SERVICE_PORTS : [port]) ports.add(each);
+    if (isIP(host) || (isLocalhost(host) && !host.startsWith('*'))) addresses.push({ address: host, port });
+    if (isIP(host) || host === 'localhost') continue;
+    for (const each of port === undefined ? SERVICE_PORTS : [port]) ports.add(each);
   }
   return { ports: [...ports], addresses };
 }

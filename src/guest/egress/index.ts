@@ -66,7 +66,7 @@ export function startEgress(host: EgressHost): { setRoutes(routes: EgressRoutes)
         const key = `${address} ${port}`;
         unwanted.delete(key);
         if (addressListeners.has(key)) continue;
-        const local = address === 'localhost' ? '127.0.0.1' : address;
+        const local = address.endsWith('localhost') ? '127.0.0.1' : address;
         const server = listen(local, port, (socket) => passOut(socket, address, port));
         addressListeners.set(
           key,
