@@ -28,18 +28,22 @@ const targets = {
   async node() {
     const external = Object.keys(dependencies).filter((name) => !inlined.includes(name));
     await bundle({
-      entryPoints: {
-        index: 'src/index.ts',
-        cli: 'src/cli/main.ts',
-        ai: 'src/agent/index.ts',
-        client: 'src/client/index.ts',
-      },
+      entryPoints: { index: 'src/index.ts', ai: 'src/agent/index.ts', client: 'src/client/index.ts' },
       outdir: 'dist',
       chunkNames: 'chunks/[name]-[hash]',
       format: 'esm',
       splitting: true,
       external,
     });
+    await bundle({
+      entryPoints: ['src/cli/main.ts'],
+      outfile: 'dist/program.cjs',
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+      define: { 'import.meta.url': '__filename' },
+      external,
+    });
+    await bundle({ entryPoints: ['src/cli/launch.ts'], outfile: 'dist/cli.js', format: 'esm' });
   },
   types: () => run('tsc', '-p', 'tsconfig.types.json'),
   web: () => run('vite', 'build', 'src/web', '--logLevel', 'warn'),

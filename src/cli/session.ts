@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import { WarmboxError } from '../api/errors.js';
+import type { OpenOptions } from '../api/options.js';
+import type { Warmbox } from '../api/warmbox.js';
+import { catchSignals, stopped } from './interrupt.js';
+import { printJson, warn } from './print.js';
+
+type GlobalFlags = Pick<OpenOptions, 'dataDir' | 'driver'> & { url?: string; json?: boolean };
+
+/** What a command works with. */
+export type Session = { box: Warmbox; json: boolean; signal: AbortSignal };
+
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals<GlobalFlags>().json === true;
+}
+
+/** Prints `value` as JSON, or lets `forPeople` describe it. */
+export function show({ json }: { json: boolean }, value: unknown, forPeople: () => void): void {
+  if (json) printJson(value);
+  else forPeople();
+}
+
+/** The options of a command that works on this machine, whatever `WARMBOX_URL` says. */
+export function localOptions(command: Command): OpenOptions {
+  const { dataDir, driver, url } = command.optsWithGlobals<GlobalFlags>();
+  if (url !== undefined) {
+    throw new WarmboxError(
+      'INVALID_INPUT',
+      `"warmbox ${command.name()}" works on this machine's data folder. Leave out --url, or run it on the server.`,
+    );
+  }
+  return { dataDir, driver };
+}
+
+async function openBox(command: Command): Promise<Warmbox> {
+  const flags = command.optsWithGlobals<GlobalFlags>();
+  // A flag wins over the environment.
+  const url = flags.url ?? (flags.dataDir === undefined ? process.env.WARMBOX_URL || undefined : undefined);
+  if (url !== undefined) {
+    const { connect } = await import('../client/connect.js');
+    return connect({ url, apiKey: process.env.WARMBOX_API_KEY });
+  }
+  const { openWarmbox } = await import('../warmbox/open.js');
+  return openWarmbox({ ...localOptions(command), onBackgroundError: (error) => warn([error.message]) });
+}
+
+/** Opens warmbox, here or on a server, for the length of `work`. */
+export async function withSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
+  const box = await openBox(command);
+  catchSignals();
+  try {
+    await work({ box, json: wantsJson(command), signal: stopped.signal });
+  } finally {
+    await box.close();
+  }
+}
