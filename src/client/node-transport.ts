@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import { urlToHttpOptions } from 'node:url';
+import { chunksOf } from '../api/content.js';
+import { TERMINAL_PROTOCOL } from '../api/operations/wire.js';
+import type { ConnectOptions } from '../api/warmbox.js';
+import type { Body, HttpReply, Transport } from './transport.js';
+
+// Below the server's keep-alive time, so that no request goes out on a connection that is being closed.
+const IDLE_MS = 30_000;
+const MAX_HEADER_BYTES = 128 * 1024;
+
+/** Node's own HTTP client: it is several times quicker than `fetch`, and sends and receives at once. */
+export async function nodeTransport({ url, apiKey }: ConnectOptions): Promise<Transport> {
+  const base = new URL(url);
+  const http = base.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const agent = new http.Agent({ keepAlive: true, timeout: IDLE_MS });
+  const { hostname, port } = urlToHttpOptions(base);
+  const prefix = base.pathname.replace(/\/$/, '');
+  const authorization = apiKey ? `Bearer ${apiKey}` : undefined;
+  const sockets = new Set<{ terminate(): void }>();
+
+  return {
+    url,
+    request: ({ method, path, headers, body, signal }) =>
+      new Promise((resolve, reject) => {
+        if (authorization) headers.authorization = authorization;
+        const options = { agent, hostname, port, method, path: prefix + path, headers, signal };
+        const request = http.request({ ...options, maxHeaderSize: MAX_HEADER_BYTES });
+        let received: IncomingMessage | undefined;
+        request.on('error', reject).on('response', (response) => {
+          received = response;
+          // The server may answer before it has read everything: a refusal, or a command that ignores its stdin.
+          if (!request.writableEnded) response.on('end', () => request.writableEnded || request.destroy());
+          resolve(replyOf(response));
+        });
+        if (body === undefined || typeof body === 'string' || body instanceof Uint8Array) request.end(body);
+        else upload(request, body).catch((error) => (received ?? request).destroy(error));
+      }),
+
+    async openSocket(path, listener) {
+      const { WebSocket } = await import('ws');
+      const socket = new WebSocket(url + path, TERMINAL_PROTOCOL, { headers: authorization ? { authorization } : {} });
+      sockets.add(socket);
+      socket.on('message', (data: Buffer, isBinary) => listener.message(isBinary ? data : data.toString()));
+      // Every error is followed by 'close'.
+      socket.on('error', () => {});
+      socket.on('close', () => {
+        sockets.delete(socket);
+        listener.close();
+      });
+      return {
+        send: (data) => new Promise((resolve) => socket.send(data, () => resolve())),
+        setPaused: (paused) => (paused ? socket.pause() : socket.resume()),
+        close: () => socket.terminate(),
+      };
+    },
+
+    async readSource(source, options) {
+      const { toUpload } = await import('../skills/upload.js');
+      return toUpload(source, options);
+    },
+
+    close() {
+      agent.destroy();
+      for (const socket of sockets) socket.terminate();
+    },
+  };
+}
+
+async function upload(request: ClientRequest, body: Body): Promise<void> {
+  const closed = new AbortController();
+  request.on('close', () => closed.abort());
+  request.flushHeaders();
+  for await (const chunk of chunksOf(body)) {
+    if (request.destroyed) return;
+    if (!request.write(chunk)) await once(request, 'drain', { signal: closed.signal }).catch(() => {});
+  }
+  request.end();
+}
+
+function replyOf(response: IncomingMessage): HttpReply {
+  let chunks: AsyncIterator<Buffer> | undefined;
+  return {
+    status: response.statusCode ?? 0,
+    header: (name) => response.headers[name]?.toString(),
+    text: () =>
+      new Promise((resolve, reject) => {
+        const pieces: Buffer[] = [];
+        response.on('data', (piece) => pieces.push(piece));
+        response.on('error', reject).on('end', () => resolve(Buffer.concat(pieces).toString()));
+      }),
+    async read() {
+      chunks ??= response[Symbol.asyncIterator]();
+      return (await chunks.next()).value;
+    },
+    cancel: () => response.destroy(),
+  };
+}
