@@ -1,0 +1,121 @@
+import { constants, existsSync, mkdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../../../api/errors.js';
+import type { Limits } from '../../../../api/inputs.js';
+import { allows, isInside, readIfThere } from '../host.js';
+import { namesIn, ownStamp, stampIsAlive } from '../processes.js';
+
+export const CONTROLLERS = ['memory', 'pids', 'cpu'] as const;
+export type Controller = (typeof CONTROLLERS)[number];
+
+/** For each controller that this process may use: its own cgroup, beneath which it makes the sandboxes'. */
+export type Parents = Partial<Record<Controller, { folder: string; version: 1 | 2 }>>;
+
+/** In version 2 a cgroup with limited children holds no process, so the owner moves into this child. */
+const OWNER_LEAF = 'warmbox-owner';
+
+const CGROUP_MOUNT = /^\S+ \S+ \S+ (\S+) (\S+) .* - (cgroup2?) \S+ (\S+)/gm;
+
+export function findParents(membership: string, mountinfo: string): Parents {
+  const mounts = [...mountinfo.matchAll(CGROUP_MOUNT)].map(([, root = '', point = '', type, options = '']) => ({
+    root,
+    point,
+    type,
+    options: options.split(','),
+  }));
+  const parents: Parents = {};
+  for (const [, names = '', path = ''] of membership.matchAll(/^\d+:([^:]*):(.*)$/gm)) {
+    const wanted = CONTROLLERS.filter((name) => (names ? names.split(',').includes(name) : !parents[name]));
+    const [first] = wanted;
+    const mount = mounts.find(({ type, options, root }) => {
+      const isKind = names ? first && options.includes(first) : type === 'cgroup2';
+      return isKind && (root === '/' || isInside(path, root));
+    });
+    if (!first || !mount) continue;
+    const own = join(mount.point, path.slice(mount.root.length));
+    const folder = basename(own) === OWNER_LEAF ? dirname(own) : own;
+    if (!allows(folder, constants.W_OK)) continue;
+    for (const name of names ? wanted : delegate(folder, wanted)) parents[name] = { folder, version: names ? 1 : 2 };
+  }
+  return parents;
+}
+
+/** Returns the controllers that children of a version 2 cgroup now have. Moves no process but this one. */
+function delegate(folder: string, wanted: Controller[]): Controller[] {
+  const words = (file: string) => readIfThere(join(folder, file)).split(/\s+/).filter(Boolean);
+  const offered = wanted.filter((name) => words('cgroup.controllers').includes(name));
+  const enabled = offered.filter((name) => words('cgroup.subtree_control').includes(name));
+  if (enabled.length === offered.length) return enabled;
+  try {
+    const isRoot = !existsSync(join(folder, 'cgroup.type'));
+    if (!isRoot) {
+      if (words('cgroup.procs').some((pid) => Number(pid) !== process.pid)) return [];
+      mkdirSync(join(folder, OWNER_LEAF), { recursive: true });
+      writeFileSync(join(folder, OWNER_LEAF, 'cgroup.procs'), String(process.pid));
+    }
+    writeFileSync(join(folder, 'cgroup.subtree_control'), offered.map((name) => `+${name}`).join(' '));
+    return offered;
+  } catch {
+    return enabled;
+  }
+}
+
+let made = 0;
+
+/** One sandbox's cgroups. `apply` makes them; `remove` is safe whether or not that succeeded. */
+export function createCgroup(parents: Parents, limits: Limits) {
+  const name = `warmbox-${ownStamp()}-${made++}`;
+  const versions = new Map(Object.values(parents).map(({ folder, version }) => [join(folder, name), version]));
+  const pathOf = (controller: Controller, v1: string, v2: string) => {
+    const parent = parents[controller];
+    return parent && join(parent.folder, name, parent.version === 1 ? v1 : v2);
+  };
+  const set = (path: string | undefined, value: number) => path && writeFileSync(path, String(value));
+  const count = (path: string | undefined, key: string) =>
+    Number(new RegExp(`^${key} (\\d+)`, 'm').exec(path ? readIfThere(path) : '')?.[1] ?? 0);
+
+  function setShare(cpus: number): void {
+    const [unit, least, most] = parents.cpu?.version === 1 ? [1024, 2, 262_144] : [100, 1, 10_000];
+    set(pathOf('cpu', 'cpu.shares', 'cpu.weight'), Math.min(most, Math.max(least, Math.round(cpus * unit))));
+  }
+
+  return {
+    // A lone thread that moves itself through `tasks` skips a kernel lock that takes many milliseconds to get.
+    joinFiles: [...versions].map(([folder, version]) => join(folder, version === 1 ? 'tasks' : 'cgroup.procs')),
+    setShare,
+    apply(cpus: number): void {
+      for (const folder of versions.keys()) mkdirSync(folder);
+      const bytes = limits.memoryMb * 2 ** 20;
+      set(pathOf('memory', 'memory.limit_in_bytes', 'memory.max'), bytes);
+      const swap = pathOf('memory', 'memory.memsw.limit_in_bytes', 'memory.swap.max');
+      if (swap && existsSync(swap)) set(swap, parents.memory?.version === 1 ? bytes : 0);
+      set(pathOf('pids', 'pids.max', 'pids.max'), limits.processes);
+      if (cpus !== 1) setShare(cpus);
+    },
+    memoryKills: () => count(pathOf('memory', 'memory.oom_control', 'memory.events'), 'oom_kill'),
+    refusedForks: () => count(pathOf('pids', 'pids.events', 'pids.events'), 'max'),
+    async remove(): Promise<void> {
+      for (const folder of versions.keys()) await removeCgroup(folder);
+    },
+  };
+}
+
+export async function sweepCgroups(parents: Parents): Promise<void> {
+  for (const folder of new Set(Object.values(parents).map((parent) => parent.folder))) {
+    const orphans = namesIn(folder).filter((name) => /^warmbox-\d+_/.test(name) && !stampIsAlive(name));
+    await Promise.all(orphans.map((name) => removeCgroup(join(folder, name))));
+  }
+}
+
+/** Gives up on one that stays busy, which a later sweep clears. */
+async function removeCgroup(folder: string): Promise<void> {
+  for (let delay = 1; delay < 1000; delay *= 2) {
+    try {
+      return rmdirSync(folder);
+    } catch (error) {
+      if (codeOf(error) !== 'EBUSY') return;
+    }
+    await sleep(delay);
+  }
+}

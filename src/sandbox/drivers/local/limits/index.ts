@@ -1,0 +1,141 @@
+import { WarmboxError } from '../../../../api/errors.js';
+import type { SandboxSpec } from '../../../driver.js';
+import { type Host, readIfThere } from '../host.js';
+import { kill } from '../processes.js';
+import { createCgroup, findParents, type Parents, sweepCgroups } from './cgroups.js';
+import { diskUse, filesystemUse, hostMemoryUse, memoryUse, threadCount, workloadsOf } from './usage.js';
+import { createWatchdog } from './watchdog.js';
+
+const MB = 2 ** 20;
+
+export type Subject = {
+  folder: string;
+  lastHeard(): number;
+  /** The host's pid for the sandbox's pid 1. */
+  init(): number | undefined;
+  end(reason: WarmboxError): void;
+};
+
+/** One sandbox's limits: what its launcher must apply, and what is done while it runs. */
+export type Confinement = {
+  joinFiles: string[];
+  fileBytes: number;
+  /** These two are set where no cgroup does their job. */
+  processes?: number;
+  niceness?: number;
+  watch(subject: Subject): void;
+  promote(): void;
+  limitHit(): string | undefined;
+  release(): Promise<void>;
+};
+
+export function ownCgroups(): Parents {
+  return findParents(readIfThere('/proc/self/cgroup'), readIfThere('/proc/self/mountinfo'));
+}
+
+/** Each step of niceness is a fifth less weight. */
+const nicenessFor = (cpus: number) => Math.min(19, Math.max(0, Math.round(-Math.log(cpus) / Math.log(1.25))));
+
+export function openLimits(host: Host, dataDir: string) {
+  const watchDisk = createWatchdog(() => filesystemUse(dataDir));
+  const watchMemory = createWatchdog(hostMemoryUse);
+  let found: Parents | undefined;
+  const cgroups = () => (found ??= ownCgroups());
+
+  function confine({ limits, background, create }: SandboxSpec): Confinement {
+    const parents = cgroups();
+    const cgroup = createCgroup(parents, limits);
+    try {
+      cgroup.apply(background ? 0 : limits.cpus);
+    } catch (error) {
+      void cgroup.remove();
+      throw error;
+    }
+    const names = {
+      memory: `the memory limit of ${limits.memoryMb} MB`,
+      processes: `the limit of ${limits.processes} processes`,
+      disk: `the disk limit of ${limits.diskMb} MB`,
+    };
+    const seen = { memoryKills: 0, refusedForks: 0 };
+    const watches: (() => void)[] = [];
+    let subject: Subject | undefined;
+    let hit: string | undefined;
+
+    function guardDisk({ folder, lastHeard, init, end }: Subject): () => void {
+      const limit = limits.diskMb * MB;
+      const onOver = (used: number, before: number | undefined) => {
+        // One that is over its limit may still run, so that files can be deleted, but not grow.
+        if (before === undefined || used < before + MB) return;
+        hit = names.disk;
+        const pid = init();
+        for (const workload of pid ? workloadsOf(pid) : []) kill(workload);
+        if (before > limit) end(new WarmboxError('DISK_FULL', `The sandbox is over ${names.disk}. Delete some files.`));
+      };
+      return watchDisk({ limit, lastHeard, measure: () => diskUse(host, folder), onOver }, create ? 0 : undefined);
+    }
+
+    function guardMemory({ lastHeard, init, end }: Subject): () => void {
+      const limit = limits.memoryMb * MB;
+      let sizes = new Map<number, number>();
+      const measure = async () => {
+        const pid = init();
+        if (!pid) return 0;
+        const { total, byProcess } = await memoryUse(pid);
+        sizes = byProcess;
+        return total;
+      };
+      const onOver = (used: number) => {
+        hit = names.memory;
+        const pid = init();
+        const sizeOf = (workload: number) => sizes.get(workload) ?? 0;
+        let left = used;
+        for (const workload of (pid ? workloadsOf(pid) : []).sort((a, b) => sizeOf(b) - sizeOf(a))) {
+          if (left <= limit) return;
+          kill(workload);
+          left -= sizeOf(workload);
+        }
+        if (left > limit) end(new WarmboxError('SANDBOX_UNAVAILABLE', `The sandbox ended because it reached ${hit}.`));
+      };
+      return watchMemory({ limit, lastHeard, measure, onOver }, 0);
+    }
+
+    function hasRisen(counter: keyof typeof seen): boolean {
+      const before = seen[counter];
+      seen[counter] = cgroup[counter]();
+      return seen[counter] > before;
+    }
+
+    /** An rlimit keeps no count of what it refused, so this goes by how full the sandbox is. */
+    function isCrowded(): boolean {
+      const pid = parents.pids ? undefined : subject?.init();
+      return pid !== undefined && threadCount(pid) >= limits.processes * 0.9 - 4;
+    }
+
+    return {
+      joinFiles: cgroup.joinFiles,
+      fileBytes: limits.diskMb * MB,
+      processes: parents.pids ? undefined : limits.processes,
+      niceness: parents.cpu ? undefined : nicenessFor(limits.cpus),
+      watch(watched) {
+        subject = watched;
+        watches.push(guardDisk(watched), ...(parents.memory ? [] : [guardMemory(watched)]));
+      },
+      promote() {
+        if (subject) cgroup.setShare(limits.cpus);
+      },
+      limitHit() {
+        const [memory, processes] = [hasRisen('memoryKills'), hasRisen('refusedForks') || isCrowded()];
+        const limit = hit ?? (memory ? names.memory : processes ? names.processes : undefined);
+        hit = undefined;
+        return limit;
+      },
+      release() {
+        subject = undefined;
+        for (const stop of watches) stop();
+        return cgroup.remove();
+      },
+    };
+  }
+
+  return { confine, sweep: () => sweepCgroups(cgroups()) };
+}

@@ -1,0 +1,52 @@
+import { openSync, rmSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WarmboxError } from '../../../api/errors.js';
+import { readIfThere } from './host.js';
+import { kill, stampIsAlive, stampOf, statusOf } from './processes.js';
+
+// A file beside a sandbox's layers names the two processes that hold its mounts: the launcher, which becomes
+// bubblewrap, and the sandbox's pid 1, which bubblewrap appends. Any later owner can end them and wait for them.
+
+const PATIENCE_MS = 30_000;
+
+const recordIn = (folder: string) => join(folder, 'processes');
+
+export function openRecord(folder: string): number {
+  return openSync(recordIn(folder), 'a');
+}
+
+export function recordLauncher(record: number, pid: number): void {
+  writeSync(record, `launcher ${stampOf(pid)}\n`);
+}
+
+/** Those of the recorded processes that still run. */
+export function recordedProcesses(folder: string): { launcher?: number; init?: number } {
+  const text = readIfThere(recordIn(folder));
+  const [stamp = '', launcher] = /launcher (\d+)\S+/.exec(text) ?? [];
+  const init = Number(/"child-pid": (\d+)/.exec(text)?.[1]);
+  const status = init ? statusOf(init) : undefined;
+  const sameBoot = stamp.slice(-8) === stampOf(process.pid).slice(-8);
+  return {
+    launcher: stampIsAlive(stamp) ? Number(launcher) : undefined,
+    init: sameBoot && status?.name === 'bwrap' && status.session === Number(launcher) ? init : undefined,
+  };
+}
+
+/** Resolves once nothing has the sandbox's layers mounted, whoever started it. */
+export async function endRecordedProcesses(folder: string): Promise<void> {
+  const began = Date.now();
+  for (;;) {
+    const { launcher, init } = recordedProcesses(folder);
+    // Pid 1 takes all others with it and ends last. The launcher then reaps it and exits.
+    if (init) kill(init);
+    else if (launcher) kill(-launcher);
+    else return rmSync(recordIn(folder), { force: true });
+    const waited = Date.now() - began;
+    if (waited > PATIENCE_MS) {
+      const cause = `Process ${init ?? launcher} of the sandbox in ${folder} does not end`;
+      throw new WarmboxError('SANDBOX_UNAVAILABLE', `${cause}. Check the disk for faults, then try again.`);
+    }
+    await sleep(1 + waited / 10);
+  }
+}

@@ -1,0 +1,114 @@
+import { once } from 'node:events';
+import { Duplex, type Readable, type Writable } from 'node:stream';
+import { messageOf, WarmboxError } from '../../../api/errors.js';
+import type { RunningSandbox } from '../../driver.js';
+import { workloadEnvironment } from './environment.js';
+import { startFailure } from './explain.js';
+import { type Launch, launch, MOUNTED } from './launch.js';
+import { endRecordedProcesses, recordedProcesses } from './process-record.js';
+import { kill } from './processes.js';
+
+const KEPT_STDERR = 4096;
+
+/** Resolves while the guest is still booting, so that the caller's first frames wait for it and not the reverse. */
+export async function runSandbox(plan: Launch, onEnd: () => void): Promise<RunningSandbox> {
+  const { folder, confinement } = plan;
+  const child = launch(plan);
+  const { pid, stdin, stdout, stderr } = child;
+  if (!pid || !stdin || !stdout || !stderr) throw startFailure(messageOf((await once(child, 'error'))[0]));
+  const stream = joinPipes(stdin, stdout);
+  let said = '';
+  let lastHeard = 0;
+  let asked = false;
+  let reason: WarmboxError | undefined;
+
+  const mounted = new Promise<boolean>((resolve) => {
+    stderr.on('data', (chunk: Buffer) => {
+      if (said.length < KEPT_STDERR) said += chunk.toString('utf8', 0, KEPT_STDERR);
+      if (said.includes(MOUNTED)) resolve(true);
+    });
+    child.on('exit', () => resolve(false));
+  });
+  stdout.on('data', () => {
+    lastHeard = Date.now();
+  });
+
+  function whyItEnded(): WarmboxError {
+    const limit = confinement.limitHit();
+    if (!lastHeard && !limit) return startFailure(said.replace(MOUNTED, ''));
+    const cause = limit ? `it reached ${limit}` : 'its guest process was killed';
+    return new WarmboxError(
+      'SANDBOX_UNAVAILABLE',
+      `The sandbox ended because ${cause}. Its files are kept: try again.`,
+    );
+  }
+
+  const closed = new Promise((resolve) => child.on('close', resolve));
+  const ended = new Promise((resolve) => child.on('exit', resolve)).then(async () => {
+    try {
+      await endRecordedProcesses(folder);
+      await closed;
+      if (!asked) reason ??= whyItEnded();
+      await confinement.release();
+    } finally {
+      onEnd();
+      stream.destroy(reason);
+    }
+  });
+  // Whoever calls `stop` hears of a failure, and the next start waits for the processes again.
+  ended.catch(() => {});
+  // Unread output would keep the pipe from closing.
+  child.on('exit', () => stdout.on('pause', () => stdout.resume()).resume());
+
+  const end = () => {
+    if (child.exitCode === null && child.signalCode === null) kill(recordedProcesses(folder).init ?? -pid);
+  };
+  function stop(): Promise<void> {
+    asked = true;
+    end();
+    return ended;
+  }
+  stream.on('close', stop);
+
+  if (!(await mounted)) {
+    await ended;
+    throw reason;
+  }
+  confinement.watch({
+    folder,
+    lastHeard: () => lastHeard,
+    init: () => recordedProcesses(folder).init,
+    end(error) {
+      reason ??= error;
+      end();
+    },
+  });
+  return {
+    stream,
+    env: workloadEnvironment(),
+    promote: async () => confinement.promote(),
+    limitHit: async () => confinement.limitHit(),
+    stop,
+  };
+}
+
+/** The result does not end with the pipes, but when it is known why they did. */
+function joinPipes(stdin: Writable, stdout: Readable): Duplex {
+  const stream = new Duplex({
+    read: () => stdout.resume(),
+    writev(chunks, done) {
+      stdin.cork();
+      for (const [index, { chunk }] of chunks.entries()) {
+        stdin.write(chunk, index === chunks.length - 1 ? () => done() : undefined);
+      }
+      stdin.uncork();
+    },
+    write: (chunk, _encoding, done) => stdin.write(chunk, () => done()),
+    final: (done) => stdin.end(() => done()),
+  });
+  stdout.on('data', (chunk) => {
+    if (!stream.destroyed && !stream.push(chunk)) stdout.pause();
+  });
+  for (const each of [stdin, stdout, stream]) each.on('error', () => {});
+  return stream;
+}
