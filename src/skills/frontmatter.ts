@@ -1,4 +1,4 @@
-import { parseDocument } from 'yaml';
+import { isMap, isScalar, parseDocument } from 'yaml';
 
 const MAX_FRONTMATTER_LENGTH = 64 * 1024;
 // Where real fields end and attacks on the parser's stack begin.
@@ -10,7 +10,9 @@ function parseValue(field: string): unknown {
   try {
     // With the failsafe schema every value is text, so "name: 007" keeps its zeros.
     const document = parseDocument(field, { schema: 'failsafe', uniqueKeys: false, logLevel: 'silent' });
-    return document.errors.length > 0 ? undefined : Object.values(document.toJS({ maxAliasCount: 10 }))[0];
+    if (document.errors.length > 0 || !isMap(document.contents)) return undefined;
+    const value = document.contents.items[0]?.value;
+    return isScalar(value) ? value.value : undefined;
   } catch {
     return undefined;
   }
@@ -54,7 +56,7 @@ function splitFields(lines: string[]): Map<string, string> {
 }
 
 function setupTimeoutOf(fields: Map<string, string>): string | undefined {
-  const metadata = fields.get('metadata') ?? '';
+  const metadata = fields.get('metadata')?.replace(/(?<=\s)#.*/g, '') ?? '';
   const found = /(?:^|[\s{,])["']?setup[-_]?timeout["']?[ \t]*:[ \t]*["']?([^"',}#\n]*)/i.exec(metadata);
   return found?.[1]?.trim() ?? textOf(fields.get('setup-timeout'));
 }
