@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+
+// The driver suite once for each runtime that scripts/engines/with-docker.sh found, and each engine's own tests.
+const runtimes = process.env.WARMBOX_TEST_RUNTIMES?.split(' ') ?? ['runc'];
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    projects: runtimes.map((runtime) => ({
+      test: {
+        ...timeouts,
+        name: `docker-${runtime}`,
+        include: ['test/drivers/**/*.test.ts', 'test/network/sandbox.test.ts', 'test/engines/docker*.test.ts'],
+        env: { WARMBOX_DRIVER: 'docker', WARMBOX_DOCKER_RUNTIME: runtime },
+        globalSetup: 'test/engines/docker-images.ts',
+      },
+    })),
+  },
+});
