@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, IncomingMessage, ServerResponse } from 'node:http';
+import { Server as TcpServer } from 'node:net';
 import { codeOf, messageOf, WarmboxError } from '../api/errors.js';
 import { Exchange } from './exchange.js';
 import type { ServerSettings } from './options.js';
@@ -48,6 +49,12 @@ export async function listen(
       discardRest(request);
       checkIdle();
     });
+    // Node never closes a pipelined reply whose turn does not come.
+    if (!response.socket) {
+      const abandon = (): boolean => response.emit('close');
+      request.socket.setMaxListeners(0).once('close', abandon);
+      response.once('socket', () => request.socket.off('close', abandon));
+    }
     void handle(exchange);
   }
 
@@ -94,7 +101,8 @@ export async function listen(
   return {
     port: typeof address === 'object' && address ? address.port : port,
     async drain() {
-      server.close();
+      // The HTTP server's own close() also cuts off replies that are complete but not yet sent.
+      TcpServer.prototype.close.call(server);
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         onIdle = resolve;
@@ -103,7 +111,7 @@ export async function listen(
       });
       clearTimeout(timer);
       for (const { request } of open) request.socket.destroy();
-      server.closeAllConnections();
+      server.close().closeAllConnections();
     },
   };
 }
