@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import { WarmboxError } from '../api/errors.js';
 import type { SkillEntry } from '../api/results/skill.js';
-import { type Entry, type FileItem, invalidPackage, type Source } from './items.js';
+import { type Entry, type FileItem, invalidPackage, readStart, type Source } from './items.js';
 import { resolveLinks } from './links.js';
 import { listEntries, MANIFEST } from './list-entries.js';
 import { toSafeName } from './names.js';
 import { readManifest } from './read-manifest.js';
-import { ENTRYPOINT, setupHint } from './setup-hint.js';
+import { ENTRYPOINT, setupHint, straySpaceHint } from './setup-hint.js';
 import type { ReadContext } from './sources/open-source.js';
+import { decodeText } from './text.js';
 
 const MAX_SKILLS = 2000;
 const MAX_WARNINGS = 20;
@@ -35,7 +36,7 @@ function atMost(warnings: string[]): string[] {
   return more > 1 ? [...warnings.slice(0, MAX_WARNINGS), `There are ${more} more warnings.`] : warnings;
 }
 
-/** Checks a source and says what it holds, reading no more of it than its SKILL.md files. */
+/** Checks a source and says what it holds, reading no more of it than its SKILL.md files and entrypoint. */
 export async function describePackage(source: Source, context: ReadContext, givenName?: string): Promise<Package> {
   const { label } = source;
   const { entries, name: folderName, warnings: sourceWarnings } = await listEntries(source, context);
@@ -51,8 +52,9 @@ export async function describePackage(source: Source, context: ReadContext, give
     throw new WarmboxError('LIMIT_EXCEEDED', `${label} is over the limit of ${MAX_SKILLS} skills. Split it.`);
   }
 
-  const hasEntrypoint = fileAt(entries.find(({ path }) => path === ENTRYPOINT)) !== undefined;
-  const hint = hasEntrypoint ? undefined : setupHint(entries);
+  const entrypoint = fileAt(entries.find(({ path }) => path === ENTRYPOINT));
+  const hasEntrypoint = entrypoint !== undefined;
+  const hint = entrypoint ? straySpaceHint(decodeText(await readStart(ENTRYPOINT, entrypoint))) : setupHint(entries);
   const warnings = hint ? [hint] : [];
   const skills: SkillEntry[] = [];
   const pathByName = new Map<string, string>();

@@ -34,6 +34,12 @@ function textOf(field: string | undefined): string | undefined {
   return (typeof value === 'string' ? value : asWritten(field)).trim();
 }
 
+/** Undoes what editors and pasting do unseen: no-break spaces, tabs for indents, and spaces at the end. */
+function withPlainSpaces(line: string): string {
+  const plain = line.replaceAll('\u00a0', ' ').trimEnd();
+  return plain.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
+}
+
 /** Each top-level field by itself, so that a mistake in one costs none of the others. */
 function splitFields(lines: string[]): Map<string, string> {
   const margin = lines.find((line) => /^\s*[^\s#]/.test(line))?.search(/\S/) ?? 0;
@@ -45,12 +51,7 @@ function splitFields(lines: string[]): Map<string, string> {
     key = started ?? key;
     if (key === undefined || line.startsWith('#')) continue;
     const before = started ? '' : `${fields.get(key)}\n`;
-    if (before.length < MAX_FIELD_LENGTH) {
-      fields.set(
-        key,
-        before + line.slice(0, MAX_FIELD_LENGTH).replace(/^[\t\u00a0]+/, (tabs) => '  '.repeat(tabs.length)),
-      );
-    }
+    if (before.length < MAX_FIELD_LENGTH) fields.set(key, before + line.slice(0, MAX_FIELD_LENGTH));
   }
   return fields;
 }
@@ -69,7 +70,7 @@ export function parseFrontmatter(text: string): Frontmatter {
   if (!/^-{3,}\s*$/.test(lines[start] ?? '')) return { body: lines.join('\n') };
   // With no closing line, the fields end where the first paragraph does.
   const last = end >= 0 ? end : lines.concat('').indexOf('', start + 2);
-  const fields = splitFields(lines.slice(start + 1, last));
+  const fields = splitFields(lines.slice(start + 1, last).map(withPlainSpaces));
   if (start > 0 && !fields.has('name')) return { body: lines.join('\n') };
   return {
     name: textOf(fields.get('name')),

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { MAX_SETUP_TIMEOUT_SECONDS } from '../api/inputs.js';
 import { parseFrontmatter } from './frontmatter.js';
 import { type FileItem, readStart, SMALL_FILE_BYTES, shown } from './items.js';
@@ -31,7 +32,7 @@ export async function readManifest(path: string, file: FileItem): Promise<Manife
   const found = parseFrontmatter(decodeText(bytes));
   const warnings: string[] = [];
   if (file.size <= SMALL_FILE_BYTES && !isUnicodeText(bytes)) {
-    warnings.push(`${path} is not UTF-8, so some of its characters are misread. Save it as UTF-8.`);
+    warnings.push(`${path} is not UTF-8 text, so some of it may be misread. Save it as UTF-8.`);
   }
   const name = toSafeName(found.name ?? '');
   if (!name) warnings.push(`${path} gives no name, so its folder's is used. Add "name: …" between two "---" lines.`);
@@ -41,7 +42,7 @@ export async function readManifest(path: string, file: FileItem): Promise<Manife
   if (!found.description) {
     warnings.push(`${path} gives no description, so its first paragraph is used. Models choose a skill by it.`);
   }
-  const description = (found.description || firstParagraph(found.body))
+  const description = stripVTControlCharacters(found.description || firstParagraph(found.body))
     .slice(0, MAX_DESCRIPTION_LENGTH)
     .replace(/(?![\n\t])[\p{Cc}\p{Cs}]/gu, '');
   const setupTimeoutSeconds = found.setupTimeout ? parseTimeout(path, found.setupTimeout, warnings) : undefined;

@@ -19,6 +19,17 @@ const setups: [fileName: RegExp, line: (path: string) => string][] = [
   [/(?:^|\/)package\.json$/, npmInstall],
 ];
 
+/** Spaces that cannot be seen but change what bash does. Removing them would be a guess, so they are pointed out. */
+export function straySpaceHint(script: string): string | undefined {
+  const endWords = new Set(Array.from(script.matchAll(/(?<!<)<<-? ?["']?(\w+)/g), (match) => match[1]));
+  const index = script.split('\n').findIndex((line) => {
+    const visible = line.trimEnd();
+    return visible !== line && (visible.endsWith(' \\') || endWords.has(visible.trimStart()));
+  });
+  if (index < 0) return undefined;
+  return `Line ${index + 1} of ${ENTRYPOINT} ends in a space, which undoes its "\\" or here-document end. Remove the space.`;
+}
+
 /** For a package with no entrypoint: a warning if its author seems to expect that something will run. */
 export function setupHint(entries: Entry[]): string | undefined {
   const depth = (path: string): number => path.split('/').length;

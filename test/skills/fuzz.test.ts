@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { skillNameSchema } from '../../src/api/inputs.js';
 import { parseFrontmatter } from '../../src/skills/frontmatter.js';
 import { toUnixText } from '../../src/skills/text.js';
@@ -93,9 +93,9 @@ test('valid YAML is read as YAML reads it', () => {
   const text = joined(['word', 'name: ', ' ', '\n', '---', '\t', ...'"\'[{&*!|>#:\\é'], 40);
   const style = fc.constantFrom('PLAIN', 'QUOTE_DOUBLE', 'QUOTE_SINGLE', 'BLOCK_FOLDED', 'BLOCK_LITERAL');
   const property = fc.property(text, style, (written, defaultStringType) => {
-    const description = written.trim();
+    const description = written.trim().replace(/[ \t]+\n/g, '\n');
     const yaml = stringify({ description, name: 'x' }, { defaultStringType, defaultKeyType: 'PLAIN', lineWidth: 30 });
-    expect(parseFrontmatter(`---\n${yaml}---\n`)).toMatchObject({ name: 'x', description });
+    expect(parseFrontmatter(`---\n${yaml}---\n`)).toMatchObject(parse(yaml));
   });
   fc.assert(property, runs(500));
 });

@@ -36,6 +36,7 @@ test.each([
   ['description: >\n  Folded over\n  two lines.\nlicense: MIT', 'Folded over two lines.'],
   ['description: |\n  One.\n\n  Note: two.', 'One.\n\nNote: two.'],
   ['description: >-\n\tIndented\n\tby tabs', 'Indented by tabs'],
+  ['description:\u00a0>  \n  Pasted\u00a0with  \n  unseen spaces ', 'Pasted with unseen spaces'],
   ['description: Wrapped\nby an editor', 'Wrapped by an editor'],
   ['description: "Quoted: \\"yes\\"" # a comment', 'Quoted: "yes"'],
   ['description: "Says "hello" twice"', 'Says "hello" twice'],

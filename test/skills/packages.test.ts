@@ -201,6 +201,14 @@ describe('scripts', () => {
   });
 });
 
+test.each(['true\necho a \\ \n  b\n', "cat <<'END'\nEND \n"])(
+  'the unseen space in %j is pointed out',
+  async (script) => {
+    const { warnings } = await library.publish(rawZip([skill, ['entrypoint.sh', script]]));
+    expect(warnings).toEqual([expect.stringContaining('Line 2 of entrypoint.sh ends in a space')]);
+  },
+);
+
 describe('links and paths', () => {
   test('links inside the package work, for SKILL.md and the entrypoint too', async () => {
     const zip = rawZip([
