@@ -1,4 +1,4 @@
-import { isMap, parseDocument } from 'yaml';
+import { isMap, isScalar, parseDocument } from 'yaml';
 import { messageOf, WarmboxError } from '../api/errors.js';
 
 /** YAML forbids indenting with tabs. Those that indent become spaces; those inside a script's own text stay. */
@@ -17,8 +17,15 @@ function untab(text: string): string {
   return lines.join('\n');
 }
 
+/** Undoes what copying from a web page or a chat adds: a code fence, and no-break spaces where YAML needs spaces. */
+function unpaste(text: string): string {
+  const bare = text.replace(/^```\w*(\n.*\n)```\s*$/s, '$1');
+  return bare.replace(/^[ \u00a0]*(?:(?:[\w-]+:|-)[ \u00a0])?/gm, (start) => start.replaceAll('\u00a0', ' '));
+}
+
 /** A YAML map with every value as it was written, so that `1.10`, `007` and `no` are not changed. */
-export function parseYamlAsText(text: string, path: string): Record<string, unknown> {
+export function parseYamlAsText(saved: string, path: string): Record<string, unknown> {
+  const text = unpaste(saved);
   // With both tabs and spaces nobody can tell how wide a tab is, and the parser's refusal names the line.
   const source = /^ +[^\s#]/m.test(text) ? text : untab(text);
   const document = parseDocument(source, { schema: 'failsafe', merge: true });
@@ -29,6 +36,14 @@ export function parseYamlAsText(text: string, path: string): Record<string, unkn
   if (error?.code === 'MULTIPLE_DOCS') refuse('holds several YAML documents. Give each app a file of its own.');
   if (error) refuse(`is not valid YAML. ${error.message.split('\n')[0]?.replace(/:$/, '')}.`);
   if (!isMap(document.contents)) refuse('does not describe an app. Begin it with a line such as "id: analyst".');
+  const script = document.get('startupScript', true);
+  if (
+    isScalar(script) &&
+    script.type === 'PLAIN' &&
+    source.slice(script.range?.[0], script.range?.[1]).includes('\n')
+  ) {
+    refuse('has a startupScript whose lines YAML would join into one. Write "startupScript: |" above them.');
+  }
   try {
     return document.toJS();
   } catch (error) {

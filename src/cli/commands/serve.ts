@@ -12,7 +12,11 @@ type ServeFlags = ModelFlags & {
   port?: number;
   publicUrl?: string;
   advertiseUrl?: string;
-  allowedHost?: string[];
+  allowHost?: string[];
+  allowOrigin?: string[];
+  requestsPerSecond?: number;
+  maxUploadMb?: number;
+  drainSeconds?: number;
   spares?: number;
   maxAwake?: number;
   quiet?: boolean;
@@ -27,8 +31,8 @@ function modelOf(flags: ModelFlags): ModelOptions | undefined {
 }
 
 async function serveUntilStopped(flags: ServeFlags, command: Command): Promise<void> {
-  const { modelUrl, model, allowedHost, quiet, ...settings } = flags;
-  const options = { ...localOptions(command), ...settings, model: modelOf(flags), allowedHosts: allowedHost };
+  const { modelUrl, model, allowHost: allowedHosts, allowOrigin: allowedOrigins, quiet, ...settings } = flags;
+  const options = { ...localOptions(command), ...settings, model: modelOf(flags), allowedHosts, allowedOrigins };
   const { serve } = await import('../../server/serve.js');
   catchSignals();
   const { url, signInUrl, firstKey, close } = await serve({ ...options, log: !quiet });
@@ -36,8 +40,8 @@ async function serveUntilStopped(flags: ServeFlags, command: Command): Promise<v
   if (wantsJson(command)) write('stdout', `${JSON.stringify({ url, signInUrl, firstKey })}\n`);
   else {
     print(`warmbox is serving at ${url}`, 'bold');
-    print(`Console, by a link that works once: ${signInUrl}`);
-    if (firstKey) print(`API key, shown only now: ${firstKey}`);
+    if (firstKey) print(`Your API key, shown only now: ${firstKey}`);
+    print(`Open the console, by a link that works once: ${signInUrl}`);
   }
   await whenStopped();
   if (!wantsJson(command)) tell('Finishing the calls in progress. Ctrl-C again stops at once.', 'dim');
@@ -53,10 +57,14 @@ export function addCommands(program: Command): void {
         'calls in progress finish.',
     )
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
-    .option('-p, --port <port>', 'the port to listen on; 0 takes a free one', numeric)
+    .option('-p, --port <port>', 'the port to listen on; 0 takes a free one (default: 7070)', numeric)
     .option('--public-url <url>', 'how users reach this server, for links')
     .option('--advertise-url <url>', 'how other replicas reach this server')
-    .option('--allowed-host <name>', 'another name to accept in the Host header (repeatable)', repeated)
+    .option('--allow-host <name>', 'another name to accept in the Host header (repeatable)', repeated)
+    .option('--allow-origin <url>', 'another site whose pages may call the API (repeatable)', repeated)
+    .option('--requests-per-second <count>', 'the rate limit for each key', numeric)
+    .option('--max-upload-mb <size>', 'the largest upload', numeric)
+    .option('--drain-seconds <seconds>', 'how long a shutdown waits for calls in progress', numeric)
     .option('--model-url <url>', 'an OpenAI-compatible endpoint, with its key in WARMBOX_MODEL_API_KEY')
     .option('--model <name>', 'the model that answers in chats')
     .option('--spares <count>', 'spares for an app that does not say (default: 1)', numeric)
