@@ -37,7 +37,7 @@ export async function readManifest(path: string, file: FileItem): Promise<Manife
   const name = toSafeName(found.name ?? '');
   if (!name) warnings.push(`${path} gives no name, so its folder's is used. Add "name: …" between two "---" lines.`);
   else if (name !== found.name?.normalize('NFC')) {
-    warnings.push(`The name in ${path} cannot be a file's name, so "${name}" is used.`);
+    warnings.push(`The name in ${path} is not safe as a file name, so "${name}" is used.`);
   }
   if (!found.description) {
     warnings.push(`${path} gives no description, so its first paragraph is used. Models choose a skill by it.`);

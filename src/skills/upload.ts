@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGzip } from 'node:zlib';
@@ -8,8 +8,9 @@ import { chunksOf } from '../api/content.js';
 import type { ReadOptions, SkillSource } from '../api/warmbox.js';
 import { type Entry, streamFile } from './items.js';
 import { type ReadPackage, readPackage } from './read-package.js';
+import { unreadable } from './sources/folder.js';
 import { parseGitUrl } from './sources/git-url.js';
-import { openSource } from './sources/open-source.js';
+import { openSource, statSource } from './sources/open-source.js';
 
 const BLOCK_BYTES = 512;
 const BATCH_BYTES = 256 * 1024;
@@ -64,13 +65,21 @@ async function* tarGzOf(found: ReadPackage): AsyncGenerator<Uint8Array> {
   yield* pipeline(inBatches(tarOf(found)), createGzip({ level: 1, chunkSize: BATCH_BYTES }), () => {});
 }
 
+async function* readArchive(path: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* createReadStream(path);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
 /** A source as an archive that a server publishes, under `name`, as the version that this process would have. */
 export async function toUpload(source: SkillSource, options: ReadOptions = {}): Promise<Upload> {
   if (typeof source !== 'string') {
     return { fileName: source.fileName, data: chunksOf(source.data), warnings: [], name: options.name };
   }
-  if (!parseGitUrl(source) && statSync(source, { throwIfNoEntry: false })?.isFile()) {
-    return { fileName: basename(source), data: createReadStream(source), warnings: [], name: options.name };
+  if (!parseGitUrl(source) && statSource(source).isFile()) {
+    return { fileName: basename(source), data: readArchive(source), warnings: [], name: options.name };
   }
   const found = await readPackage((context) => openSource(source, context), UPLOAD_LIMITS, options);
   return { fileName: `${found.name}.tar.gz`, data: tarGzOf(found), warnings: found.sourceWarnings, name: found.name };

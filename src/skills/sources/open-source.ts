@@ -40,7 +40,7 @@ function openArchive(bytes: Bytes, label: string, name: string, context: ReadCon
   });
 }
 
-function statSource(path: string): Stats {
+export function statSource(path: string): Stats {
   try {
     return statSync(path);
   } catch (error) {
