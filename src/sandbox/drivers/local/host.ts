@@ -38,7 +38,7 @@ function unusedId(): number | undefined {
 }
 
 export function hasProgram(name: string): boolean {
-  return SYSTEM_PATH.split(':').some((folder) => existsSync(join(folder, name)));
+  return SYSTEM_PATH.split(':').some((folder) => allows(join(folder, name), constants.X_OK));
 }
 
 /** The text of a file that may be missing or closed to us, as those of /proc and /sys are at any moment. */

@@ -5,6 +5,7 @@ import type { DoctorOptions, Driver, DriverOptions, Finding, RunningSandbox, San
 import { baseProvider } from './base/index.js';
 import { foldersIn } from './folders.js';
 import { describeHost } from './host.js';
+import { restsOnSnapshot } from './launch.js';
 import { openLimits } from './limits/index.js';
 import { endRecordedProcesses } from './process-record.js';
 import { runSandbox } from './sandbox.js';
@@ -67,6 +68,9 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     snapshot: (id, name) =>
       whileStopped(id, async () => {
         if (!folders.exists(id)) throw gone(`sandbox ${id}`);
+        if (restsOnSnapshot(folders.sandbox(id))) {
+          throw new WarmboxError('INVALID_INPUT', `Sandbox ${id} was made from a snapshot. Snapshot a clean one.`);
+        }
         await folders.release(id);
         await folders.publish(id, name);
       }),

@@ -3,7 +3,7 @@ import { closeSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Base } from './base/index.js';
 import { guestEnvironment } from './environment.js';
-import { type Host, SYSTEM_PATH } from './host.js';
+import { type Host, readIfThere, SYSTEM_PATH } from './host.js';
 import type { Confinement } from './limits/index.js';
 import { openRecord, recordLauncher } from './process-record.js';
 
@@ -41,6 +41,10 @@ export function launch(plan: Launch): ChildProcess {
   }
 }
 
+export function restsOnSnapshot(folder: string): boolean {
+  return readIfThere(join(folder, 'mounts')).includes('/proc/self/fd/6/');
+}
+
 const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 function script({ host, base, snapshot, confinement }: Launch): string {
@@ -56,7 +60,7 @@ function script({ host, base, snapshot, confinement }: Launch): string {
     ...['bwrap', '--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup'],
     ...['--uid', '0', '--gid', '0', '--hostname', 'sandbox', '--cap-drop', 'ALL', '--die-with-parent'],
     ...['--bind', '/tmp', '/', '--ro-bind', '/tmp/.warmbox', '/.warmbox', '--proc', '/proc', '--dev', '/dev'],
-    ...['--chdir', '/', '--info-fd', '3', '--seccomp', '4'],
+    ...['--chdir', '/', '--unsetenv', 'SHLVL', '--info-fd', '3', '--seccomp', '4'],
     ...Object.entries(guestEnvironment(base.nodePrefix)).flatMap((variable) => ['--setenv', ...variable]),
     ...GUEST,
   ];
@@ -70,7 +74,7 @@ function script({ host, base, snapshot, confinement }: Launch): string {
     `exec 4<${quote(join(base.runtime, 'seccomp'))}`,
     `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers}`,
     'wait $!',
-    'cd /; unset OLDPWD SHLVL; umask 022; ulimit -c 0',
+    'cd /; unset OLDPWD; umask 022; ulimit -c 0',
     // It fails where the host's own limit is lower.
     `ulimit -f ${fileBytes / 1024} 2>/dev/null || :`,
     `printf ${quote(MOUNTED)} >&2`,

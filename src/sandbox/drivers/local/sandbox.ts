@@ -33,8 +33,8 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
     lastHeard = Date.now();
   });
 
-  function whyItEnded(): WarmboxError {
-    const limit = confinement.limitHit();
+  async function whyItEnded(): Promise<WarmboxError> {
+    const limit = await confinement.limitHit();
     if (!lastHeard && !limit) return startFailure(said.replace(MOUNTED, ''));
     const cause = limit ? `it reached ${limit}` : 'its guest process was killed';
     return new WarmboxError(
@@ -48,7 +48,7 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
     try {
       await endRecordedProcesses(folder);
       await closed;
-      if (!asked) reason ??= whyItEnded();
+      if (!asked) reason ??= await whyItEnded();
       await confinement.release();
     } finally {
       onEnd();
@@ -87,7 +87,7 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
     stream,
     env: workloadEnvironment(),
     promote: async () => confinement.promote(),
-    limitHit: async () => confinement.limitHit(),
+    limitHit: confinement.limitHit,
     stop,
   };
 }

@@ -1,24 +1,6 @@
 import { HOME, WORKSPACE } from '../../../../wire/protocol.js';
+import { SUDO_SCRIPT } from '../../sudo.js';
 import { NPM_PREFIX } from '../environment.js';
-
-const sudo = `#!/bin/sh
-# The sandbox's one user is root already, so this drops sudo's options and runs the command.
-shell=
-while [ $# -gt 0 ]; do
-  case $1 in
-    --) shift; break ;;
-    --user | --group | --prompt) shift 2 ;;
-    --login | --shell) shell=1; shift ;;
-    --*) shift ;;
-    -[ugpCT] | -[EHnS]*[ugp]) shift 2 ;;
-    -[is] | -[EH][is] | -[is][EH]) shell=1; shift ;;
-    -*) shift ;;
-    *) break ;;
-  esac
-done
-if [ $# -gt 0 ]; then exec env -- "$@"; fi
-if [ -n "$shell" ]; then exec bash; fi
-`;
 
 const ownPackageFiles = `#!/bin/bash
 # dpkg hard-links each file that it replaces, and only a file's owner may. So before an upgrade, this replaces the
@@ -38,7 +20,7 @@ exit 0
 
 /** Programs that the base adds to /usr. */
 export const PROGRAMS = {
-  '/usr/local/bin/sudo': sudo,
+  '/usr/local/bin/sudo': SUDO_SCRIPT,
   '/usr/local/lib/warmbox/own-package-files': ownPackageFiles,
   // A package's service would start as a user that the sandbox lacks.
   '/usr/sbin/policy-rc.d': '#!/bin/sh\nexit 101\n',

@@ -4,7 +4,7 @@ import { type Host, readIfThere } from '../host.js';
 import { kill } from '../processes.js';
 import { createCgroup, findParents, type Parents, sweepCgroups } from './cgroups.js';
 import { diskUse, filesystemUse, hostMemoryUse, memoryUse, threadCount, workloadsOf } from './usage.js';
-import { createWatchdog } from './watchdog.js';
+import { createWatchdog, type Watch } from './watchdog.js';
 
 const MB = 2 ** 20;
 
@@ -25,7 +25,7 @@ export type Confinement = {
   niceness?: number;
   watch(subject: Subject): void;
   promote(): void;
-  limitHit(): string | undefined;
+  limitHit(): Promise<string | undefined>;
   release(): Promise<void>;
 };
 
@@ -57,11 +57,12 @@ export function openLimits(host: Host, dataDir: string) {
       disk: `the disk limit of ${limits.diskMb} MB`,
     };
     const seen = { memoryKills: 0, refusedForks: 0 };
-    const watches: (() => void)[] = [];
+    let disk: Watch | undefined;
+    let memory: Watch | undefined;
     let subject: Subject | undefined;
     let hit: string | undefined;
 
-    function guardDisk({ folder, lastHeard, init, end }: Subject): () => void {
+    function guardDisk({ folder, lastHeard, init, end }: Subject): Watch {
       const limit = limits.diskMb * MB;
       const onOver = (used: number, before: number | undefined) => {
         // One that is over its limit may still run, so that files can be deleted, but not grow.
@@ -74,7 +75,7 @@ export function openLimits(host: Host, dataDir: string) {
       return watchDisk({ limit, lastHeard, measure: () => diskUse(host, folder), onOver }, create ? 0 : undefined);
     }
 
-    function guardMemory({ lastHeard, init, end }: Subject): () => void {
+    function guardMemory({ lastHeard, init, end }: Subject): Watch {
       const limit = limits.memoryMb * MB;
       let sizes = new Map<number, number>();
       const measure = async () => {
@@ -118,20 +119,23 @@ export function openLimits(host: Host, dataDir: string) {
       niceness: parents.cpu ? undefined : nicenessFor(limits.cpus),
       watch(watched) {
         subject = watched;
-        watches.push(guardDisk(watched), ...(parents.memory ? [] : [guardMemory(watched)]));
+        disk = guardDisk(watched);
+        if (!parents.memory) memory = guardMemory(watched);
       },
       promote() {
         if (subject) cgroup.setShare(limits.cpus);
       },
-      limitHit() {
-        const [memory, processes] = [hasRisen('memoryKills'), hasRisen('refusedForks') || isCrowded()];
-        const limit = hit ?? (memory ? names.memory : processes ? names.processes : undefined);
+      async limitHit() {
+        if (subject && !hit) await disk?.settle();
+        const [killed, refused] = [hasRisen('memoryKills'), hasRisen('refusedForks') || isCrowded()];
+        const limit = hit ?? (killed ? names.memory : refused ? names.processes : undefined);
         hit = undefined;
         return limit;
       },
       release() {
         subject = undefined;
-        for (const stop of watches) stop();
+        disk?.end();
+        memory?.end();
         return cgroup.remove();
       },
     };

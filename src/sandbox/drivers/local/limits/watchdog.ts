@@ -7,12 +7,19 @@ export type Watched = {
   onOver(used: number, before: number | undefined): void;
 };
 
-type Entry = { watched: Watched; used: number | undefined; growthThen: number; measuredAt: number; busy: boolean };
+export type Watch = {
+  /** Measures now, if the sandbox may be at its limit. */
+  settle(): Promise<void>;
+  end(): void;
+};
+
+type Entry = { watched: Watched; used?: number; growthThen: number; measuredAt: number; busy?: Promise<void> };
 
 const QUIET_TICK_MS = 500;
 const ALERT_TICK_MS = 100;
 const RECHECK_MS = 10_000;
 const MIN_GROWTH = 4 * 2 ** 20;
+const NEAR_LIMIT = 64 * 2 ** 20;
 const MAX_MEASURING = 4;
 
 /**
@@ -38,7 +45,6 @@ export function createWatchdog(hostUse: () => number) {
 
   async function check(entry: Entry): Promise<void> {
     const before = entry.used;
-    entry.busy = true;
     entry.growthThen = growth;
     measuring++;
     try {
@@ -48,7 +54,7 @@ export function createWatchdog(hostUse: () => number) {
       // The sandbox ended meanwhile, or the host is out of processes. It is measured again when next due.
     }
     measuring--;
-    entry.busy = false;
+    entry.busy = undefined;
     entry.measuredAt = Date.now();
   }
 
@@ -67,18 +73,28 @@ export function createWatchdog(hostUse: () => number) {
     // Half the turns go to those last heard from, and half to those that have waited longest.
     const byWait = ticks++ % 2 === 1;
     due.sort((a, b) => (byWait ? a.measuredAt - b.measuredAt : b.watched.lastHeard() - a.watched.lastHeard()));
-    for (const entry of due.slice(0, MAX_MEASURING - measuring)) void check(entry);
+    for (const entry of due.slice(0, Math.max(0, MAX_MEASURING - measuring))) entry.busy = check(entry);
     timer = setTimeout(tick, due.length > 0 || grown >= MIN_GROWTH ? ALERT_TICK_MS : QUIET_TICK_MS).unref();
   }
 
-  /** `used` is what the sandbox holds now, if that is known. Returns a function that ends the watch. */
-  return (watched: Watched, used: number | undefined): (() => void) => {
+  /** `used` is what the sandbox holds now, if that is known. */
+  return (watched: Watched, used: number | undefined): Watch => {
     readGrowth();
     if (entries.size === 0) timer = setTimeout(tick, QUIET_TICK_MS).unref();
-    const entry = { watched, used, growthThen: growth, measuredAt: Date.now(), busy: false };
+    const entry: Entry = { watched, used, growthThen: growth, measuredAt: Date.now() };
     entries.add(entry);
-    return () => {
-      if (entries.delete(entry) && entries.size === 0) clearTimeout(timer);
+    return {
+      async settle() {
+        await entry.busy;
+        readGrowth();
+        const most = (entry.used ?? 0) + growth - entry.growthThen;
+        if (most + NEAR_LIMIT < watched.limit) return;
+        entry.busy ??= check(entry);
+        await entry.busy;
+      },
+      end() {
+        if (entries.delete(entry) && entries.size === 0) clearTimeout(timer);
+      },
     };
   };
 }
