@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Content } from './chat.js';
 import { limit } from './parse-input.js';
 
 /** The app of chats that carry their own settings, as `warmbox run` makes without `--app`. */
@@ -108,6 +109,8 @@ export const appSettingsSchema = z.strictObject({
   instructions: textUpTo(256 * 1024, 'Move the rest into a skill.').optional(),
 });
 export type AppSettingsInput = z.input<typeof appSettingsSchema>;
+export type ParsedAppSettings = z.output<typeof appSettingsSchema>;
+export type AppSettings = Omit<ParsedAppSettings, 'secrets'>;
 
 export const appInputSchema = appSettingsSchema.extend({ id: appIdSchema });
 export type AppInput = z.input<typeof appInputSchema>;
@@ -166,3 +169,21 @@ export const keyInputSchema = z.strictObject({
   app: appIdSchema.optional(),
 });
 export type KeyInput = z.input<typeof keyInputSchema>;
+
+export const contentSchema = z.custom<Content>(
+  (data) =>
+    typeof data === 'string' ||
+    data instanceof Uint8Array ||
+    data instanceof Blob ||
+    Symbol.asyncIterator in Object(data),
+  'must be text, bytes, a Blob or a stream',
+);
+
+/** Browsers and other programs often send a whole path as a file's name. Only its last part counts. */
+export const attachmentNameSchema = plainText
+  .transform((name) => name.split(/[/\\]/).at(-1) ?? '')
+  .refine((name) => !/^\.{0,2}$/.test(name) && fitsIn(name, 240), 'must be a file name of 1 to 240 bytes');
+
+export const attachmentsSchema = z
+  .array(z.object({ name: attachmentNameSchema, data: contentSchema }))
+  .refine((files) => files.length <= 1000, limit('are over the limit of 1000 files a turn. Send an archive.'));

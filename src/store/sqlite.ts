@@ -7,7 +7,7 @@ import { codeOf } from '../api/errors.js';
 const MAX_STATEMENTS = 300;
 
 // SQLite answers "busy" at once, whatever the busy timeout, when two processes turn a new file to WAL together.
-async function useWal(database: Libsql.Database): Promise<void> {
+async function switchToWal(database: Libsql.Database): Promise<void> {
   for (let attempt = 0; ; attempt++) {
     try {
       database.exec('pragma auto_vacuum = incremental; pragma journal_mode = wal');
@@ -26,7 +26,7 @@ export async function sqliteDialect(file: string, readOnly: boolean): Promise<Di
   const database = new Database(file);
   database.exec(`pragma busy_timeout = 30000; pragma synchronous = normal; pragma foreign_keys = on;
     pragma secure_delete = on; pragma journal_size_limit = 16777216`);
-  if (database.prepare('pragma journal_mode').raw().all().flat()[0] !== 'wal') await useWal(database);
+  if (database.prepare('pragma journal_mode').raw().all().flat()[0] !== 'wal') await switchToWal(database);
   const statements = new Map<string, SqliteStatement>();
 
   function compile(text: string): SqliteStatement {

@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WarmboxError } from '../api/errors.js';
 import { readOrCreate } from './data-folder.js';
@@ -33,9 +34,16 @@ export class Vault {
   }
 }
 
-/** The key in the data folder, which `make` provides the first time. */
-export function storedSecretKey(dataDir: string, make = (): string => randomBytes(32).toString('base64url')): string {
-  return readOrCreate(join(dataDir, 'secret.key'), make).trim();
+const KEY_FILE = 'secret.key';
+
+/** The key in the data folder, made at random the first time. */
+export function storedSecretKey(dataDir: string): string {
+  return readOrCreate(join(dataDir, KEY_FILE), () => randomBytes(32).toString('base64url')).trim();
+}
+
+/** Only for a store that holds nothing sealed yet. */
+export function replaceSecretKey(dataDir: string, secretKey: string): void {
+  writeFileSync(join(dataDir, KEY_FILE), secretKey, { mode: 0o600, flush: true });
 }
 
 /** Refuses a key other than the one that the store was first opened with. */

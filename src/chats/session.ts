@@ -1,0 +1,102 @@
+import type { Variables } from '../api/chat.js';
+import type { StartKind, StepReport } from '../api/results/turn.js';
+import type { ResolvedApp } from '../apps/resolved-app.js';
+import { abortable } from '../lifecycle/abortable.js';
+import type { SpareServices } from '../lifecycle/spare.js';
+import type { SparePool } from '../lifecycle/spare-pool.js';
+import type { Sandbox } from '../setup/sandbox.js';
+import type { Library } from '../skills/library.js';
+import type { ChatRef } from '../store/chats.js';
+import { settingsIdOf } from './chat-ref.js';
+import type { Journal } from './journal.js';
+import { Lease } from './lease.js';
+import type { ProcessTable } from './processes.js';
+
+export type ChatServices = SpareServices & {
+  spares: SparePool;
+  journal: Journal;
+  library: Library;
+  busyWaitMs: number;
+};
+
+/** A chat's running sandbox. */
+export type Awake = {
+  sandbox: Sandbox;
+  /** When its first setup ended; null until then. */
+  mark: number | null;
+  /** How it came to be awake, until a turn has reported that. */
+  arrival?: { start: StartKind; steps: StepReport[]; warnings: string[] };
+};
+
+/** One chat in this process, for as long as it is awake or a call is using it. */
+export class Session {
+  readonly lease: Lease;
+  awake: Awake | undefined;
+  /** The latest turn's own variables. They are kept nowhere else. */
+  turn: { env: Variables; secrets: Variables } = { env: {}, secrets: {} };
+  /** The steps that failed in the latest setup, for the turns that were waiting for it. */
+  lastSetup: { fingerprint: string; endedAt: number; failed: StepReport[] } | undefined;
+  /** Warnings for the next report. */
+  notices: string[] = [];
+  processes: ProcessTable | undefined;
+  /** Its files are being archived, so a write now would be lost. */
+  isReclaiming = false;
+  /** Grows when the conversation is deleted. */
+  erasures = 0;
+  /** Calls, commands and terminals under way. A chat with any is not idle. */
+  users = 0;
+  idleTimer: NodeJS.Timeout | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly services: ChatServices,
+    readonly ref: ChatRef,
+  ) {
+    this.lease = new Lease(services, ref);
+  }
+
+  resolveApp(): Promise<ResolvedApp> {
+    return this.services.apps.resolve(settingsIdOf(this.ref));
+  }
+
+  /** Setup and each change to the sandbox's life take turns here. Commands only pass through. */
+  inTurn<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    let hasBegun = false;
+    const result = this.queue.then(() => {
+      signal?.throwIfAborted();
+      hasBegun = true;
+      return work();
+    });
+    this.queue = result.catch(() => {});
+    // Work that has begun is waited for, so that whatever it started has ended when the caller hears of it.
+    return signal
+      ? abortable(result, signal).catch((error: unknown) => (hasBegun ? result : Promise.reject(error)))
+      : result;
+  }
+
+  /** Makes sure of the lease, in turn. Afterwards `awake` is a sandbox that works, or nothing. */
+  async hold(create: boolean, signal?: AbortSignal): Promise<boolean> {
+    const isLost = this.awake?.sandbox.guest.isClosed ?? false;
+    if (isLost || !(await this.lease.check())) await this.letGo();
+    return this.lease.isHeld || this.lease.take(create, signal);
+  }
+
+  /** Stops the sandbox, unless another process has taken the chat and with it the sandbox. */
+  async stopSandbox(): Promise<void> {
+    const sandbox = this.awake?.sandbox;
+    if (!sandbox) return;
+    if (await this.lease.check(true).catch(() => !this.services.sandboxes.engine.driver.can.outliveOwner))
+      await sandbox.stop();
+    else sandbox.detach();
+  }
+
+  /** The same, in turn. */
+  async letGo(): Promise<void> {
+    try {
+      await this.stopSandbox();
+    } finally {
+      this.awake = undefined;
+      this.lastSetup = undefined;
+    }
+  }
+}

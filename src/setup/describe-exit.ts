@@ -1,0 +1,25 @@
+import { constants } from 'node:os';
+import { WarmboxError } from '../api/errors.js';
+import type { Exit } from '../wire/protocol.js';
+import type { Sandbox } from './sandbox.js';
+
+export type Ending = Exit & { lost?: string };
+
+/** A sandbox that ends under a script ends the script. That is the script's result, not the caller's error. */
+export function endedWithSandbox(sandbox: Sandbox, error: unknown): Ending {
+  if (!(error instanceof WarmboxError && error.code === 'SANDBOX_UNAVAILABLE')) throw error;
+  const lost = sandbox.isStopped ? 'its sandbox was stopped' : `its sandbox ended (${error.message})`;
+  return { exitCode: 128 + constants.signals.SIGKILL, timedOut: false, lost };
+}
+
+/** Why a script ended, if it did not simply exit. */
+export async function describeExit(sandbox: Sandbox, exit: Ending, timeoutMs: number): Promise<string | undefined> {
+  if (exit.exitCode === 0 && !exit.timedOut) return undefined;
+  const limit = await sandbox.limitHit();
+  const signal =
+    exit.signal ?? Object.entries(constants.signals).find(([, number]) => number + 128 === exit.exitCode)?.[0];
+  const cause = exit.timedOut
+    ? `timed out after ${timeoutMs / 1000} s`
+    : (exit.lost ?? (signal && `killed by ${signal}`));
+  return [cause, limit].filter(Boolean).join(': ') || undefined;
+}

@@ -1,0 +1,29 @@
+import type { GcReport } from '../api/results/system.js';
+import { readCounters } from '../store/turns.js';
+import type { Core } from './core.js';
+
+const COLLECT_EVERY_MS = 10 * 60_000;
+
+/** Runs `gc` one at a time: when asked, after another process has died, and every so often, short-lived processes too. */
+export function scheduleGc({ settings, sessions, background, store, owner }: Core): () => Promise<GcReport> {
+  const policy = { reclaimAfterMs: settings.reclaimAfterSeconds * 1000, idleMs: settings.idleSleepSeconds * 1000 };
+  const everyMs = Math.max(Math.min(COLLECT_EVERY_MS, policy.reclaimAfterMs / 2), 500);
+  let last: Promise<unknown> = Promise.resolve();
+
+  function collect(): Promise<GcReport> {
+    const run = last.then(async () => (await import('../chats/collect-garbage.js')).collectGarbage(sessions, policy));
+    last = run.catch(() => {});
+    background.run(last);
+    return run;
+  }
+
+  async function collectIfDue(): Promise<void> {
+    const collectedAt = (await readCounters(store.db)).get('collectedAt') ?? 0;
+    if (Date.now() - collectedAt > everyMs || (await owner.survey()).dead.length > 0) await collect();
+  }
+
+  background.run(collectIfDue());
+  const timer = setInterval(() => background.run(collectIfDue()), Math.min(everyMs, 60_000)).unref();
+  background.closing.addEventListener('abort', () => clearInterval(timer));
+  return collect;
+}
