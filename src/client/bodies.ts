@@ -1,6 +1,6 @@
 import type { Content } from '../api/chat.js';
 import { chunksOf } from '../api/content.js';
-import { toWarmboxError } from '../api/errors.js';
+import { toWarmboxError, WarmboxError } from '../api/errors.js';
 import type { Body } from './transport.js';
 
 /** A failure of the caller's own stream is a WarmboxError from here on, and so is not taken for a lost connection. */
@@ -12,9 +12,17 @@ async function* callersChunks(content: Content): AsyncGenerator<Uint8Array> {
   }
 }
 
+function isWhole(content: unknown): content is string | Uint8Array | Blob {
+  return typeof content === 'string' || content instanceof Uint8Array || content instanceof Blob;
+}
+
+export function checked(content: Content | undefined): Content {
+  if (content !== undefined && (isWhole(content) || Symbol.asyncIterator in Object(content))) return content;
+  throw new WarmboxError('INVALID_INPUT', 'Invalid data. must be text, bytes, a Blob or a stream');
+}
+
 export function rawBody(content: Content): Body {
-  const isWhole = typeof content === 'string' || content instanceof Uint8Array || content instanceof Blob;
-  return isWhole ? content : callersChunks(content);
+  return isWhole(content) ? content : callersChunks(content);
 }
 
 function lengthOf(bytes: number): Uint8Array {

@@ -1,19 +1,10 @@
 import type { Chat } from '../api/chat.js';
-import { messageOf, WarmboxError } from '../api/errors.js';
 import type { PathParams } from '../api/operations/routes.js';
 import { FETCH_HEADER, type FetchReplyHead } from '../api/operations/wire.js';
+import { requestOf } from '../api/request-of.js';
 import type { Remote } from './remote.js';
 
 const statusesWithoutBody = [204, 205, 304];
-
-function requestOf(target: Request | string, init?: RequestInit): Request {
-  try {
-    const streaming = { duplex: 'half', ...init };
-    return new Request(typeof target === 'string' ? new URL(target, 'http://localhost') : target, streaming);
-  } catch (error) {
-    throw new WarmboxError('INVALID_INPUT', `Invalid request. ${messageOf(error)}`);
-  }
-}
 
 export function remoteFetch(remote: Remote, at: PathParams): Chat['fetch'] {
   return async (port, target = '/', init = undefined) => {

@@ -16,6 +16,7 @@ export async function openTerminal(
   at: PathParams,
   size: InputOf<'workspace.terminal'>,
 ): Promise<Terminal> {
+  remote.refuseIfClosed();
   const unread: Uint8Array[] = [];
   let unreadBytes = 0;
   let state: 'open' | 'closing' | 'ended' = 'open';

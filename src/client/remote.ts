@@ -3,7 +3,7 @@ import { cancelled, codeOf, errorCodes, messageOf, WarmboxError } from '../api/e
 import type { EventOf, InputOf, ResultOf } from '../api/operations/index.js';
 import { escapeSegment, type OperationName, type PathParams, routes } from '../api/operations/routes.js';
 import { BYTES, EVENT_STREAM, PARTS, type WireError } from '../api/operations/wire.js';
-import { partsBody, rawBody } from './bodies.js';
+import { checked, partsBody, rawBody } from './bodies.js';
 import { readEvents } from './read-events.js';
 import type { HttpReply, HttpRequest, Transport } from './transport.js';
 
@@ -28,9 +28,12 @@ export class Remote {
   }
 
   async call<Name extends OperationName>(...[name, at, input, options = {}]: Call<Name>): Promise<ResultOf<Name>> {
+    this.refuseIfClosed();
+    // With streams to send, the events' heartbeat is how the server learns that the caller has gone.
+    const onEvent = options.onEvent ?? (options.parts?.length ? () => {} : undefined);
     try {
-      const reply = await this.#send(name, at, input, options);
-      if (options.onEvent) return await readEvents(reply, options.onEvent);
+      const reply = await this.#send(name, at, input, { ...options, onEvent });
+      if (onEvent) return await readEvents(reply, onEvent);
       return JSON.parse((await reply.text()) || 'null');
     } catch (error) {
       throw this.#explain(error, options.signal);
@@ -45,6 +48,7 @@ export class Remote {
   async download<Name extends OperationName>(
     ...[name, at, input, options = {}]: Call<Name>
   ): Promise<{ reply: HttpReply; body: ReadableStream<Uint8Array> }> {
+    this.refuseIfClosed();
     const fail = (error: unknown): never => {
       throw this.#explain(error, options.signal);
     };
@@ -60,23 +64,28 @@ export class Remote {
     return { reply, body };
   }
 
+  refuseIfClosed(): void {
+    if (this.#isClosed) throw new WarmboxError('INVALID_INPUT', 'This warmbox is closed. Open another.');
+  }
+
   close(): void {
     this.#isClosed = true;
     this.transport.close();
   }
 
   async #send<Name extends OperationName>(...[name, at, input, options = {}]: Call<Name>): Promise<HttpReply> {
-    if (this.#isClosed || options.signal?.aborted) throw cancelled();
+    if (options.signal?.aborted) throw cancelled();
     const { method } = routes[name];
     const { upload, parts, signal } = options;
+    const isUpload = 'upload' in options;
     const request: HttpRequest = { method, path: pathOf(name, at), headers: { ...options.headers }, signal };
-    if (method === 'GET' || method === 'DELETE' || upload !== undefined) request.path += queryOf(input);
-    if (upload !== undefined) {
+    if (method === 'GET' || method === 'DELETE' || isUpload) request.path += queryOf(input);
+    if (isUpload) {
       request.headers['content-type'] = BYTES;
-      request.body = rawBody(upload);
+      request.body = rawBody(checked(upload));
     } else if (method === 'POST' || method === 'PUT') {
       request.headers['content-type'] = parts?.length ? PARTS : 'application/json';
-      request.body = parts?.length ? partsBody([JSON.stringify(input), ...parts]) : JSON.stringify(input);
+      request.body = parts?.length ? partsBody([JSON.stringify(input), ...parts.map(checked)]) : JSON.stringify(input);
     }
     if (options.onEvent) request.headers.accept = EVENT_STREAM;
     const reply = await this.transport.request(request);
@@ -85,8 +94,7 @@ export class Remote {
   }
 
   #explain(error: unknown, signal?: AbortSignal): WarmboxError {
-    if (signal?.aborted) return cancelled();
-    if (this.#isClosed) return new WarmboxError('CANCELLED', 'This warmbox has been closed.');
+    if (signal?.aborted || this.#isClosed) return cancelled();
     if (error instanceof WarmboxError) return error;
     const cause = error instanceof SyntaxError ? 'its reply is not JSON' : (codeOf(error) ?? messageOf(error));
     const message = `No answer from the warmbox server at ${this.transport.url} (${cause}). Check the URL, and that it is running.`;

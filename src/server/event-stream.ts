@@ -2,7 +2,10 @@ import type { ServerResponse } from 'node:http';
 import { EVENT_STREAM } from '../api/operations/wire.js';
 import { writePaced } from './replies.js';
 
+// Proxies close a reply that stays silent.
 const HEARTBEAT_MS = 15_000;
+// Behind an upload that nothing reads yet, a hang-up shows only when a write fails.
+const UPLOAD_HEARTBEAT_MS = 1000;
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 // Their sources cannot be held back, and the result has their text too.
 const droppable = new Set(['step-log', 'tool-output']);
@@ -12,10 +15,9 @@ export class EventStream {
   readonly #response: ServerResponse;
   readonly #heartbeat: NodeJS.Timeout;
 
-  constructor(response: ServerResponse) {
+  constructor(response: ServerResponse, hasUpload: boolean) {
     this.#response = response;
-    // Proxies close a reply that stays silent.
-    this.#heartbeat = setInterval(() => this.#write(':\n\n'), HEARTBEAT_MS);
+    this.#heartbeat = setInterval(() => this.#write(':\n\n'), hasUpload ? UPLOAD_HEARTBEAT_MS : HEARTBEAT_MS);
   }
 
   /** Returns a promise if the caller is behind. */

@@ -10,6 +10,9 @@ const argumentNames = new Map([
   ['path', 'path'],
   ['message', 'message'],
   ['port', 'port'],
+  ['from', 'position'],
+  ['template', 'template'],
+  ['setupTimeoutSeconds', 'setup timeout'],
   ['signal', 'signal'],
   ['settings', 'app'],
 ]);
@@ -21,8 +24,9 @@ export function parseRequest<Name extends OperationName>(name: Name, raw: unknow
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
   const field = issues[0]?.path[0];
-  const argument = argumentNames.get(String(field));
-  if (!argument) throw inputError(parsed.error, operations[name].what ?? 'options');
+  const { what } = operations[name];
+  const argument = what ? undefined : argumentNames.get(String(field));
+  if (!argument) throw inputError(parsed.error, what ?? 'options');
   const own = issues.filter(({ path }) => path[0] === field).map((issue) => ({ ...issue, path: issue.path.slice(1) }));
   throw inputError(new z.ZodError(own), argument);
 }

@@ -49,7 +49,9 @@ export async function runOperation<Name extends OperationName>(
   const input = parseRequest(name, raw);
 
   const events =
-    operation.events && exchange.header('accept')?.includes(EVENT_STREAM) ? new EventStream(response) : undefined;
+    operation.events && exchange.header('accept')?.includes(EVENT_STREAM)
+      ? new EventStream(response, parts !== undefined)
+      : undefined;
   try {
     const result = await handler(input, {
       exchange,

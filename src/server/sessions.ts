@@ -1,15 +1,11 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { parse, serialize } from 'hono/utils/cookie';
 import type { EmbeddedWarmbox } from '../warmbox/embedded.js';
+import { sameText } from '../warmbox/links.js';
 import type { Exchange } from './exchange.js';
 
 const SESSION_SECONDS = 7 * 86_400;
 const SIGN_IN_MS = 86_400_000;
-
-function isSame(a: string, b: string): boolean {
-  const [left, right] = [Buffer.from(a), Buffer.from(b)];
-  return left.length === right.length && timingSafeEqual(left, right);
-}
 
 /** The console's cookie: a signed key id, so that it holds on every replica and ends when that key is revoked. */
 export class Sessions {
@@ -39,7 +35,7 @@ export class Sessions {
     const cookie = parse(exchange.header('cookie') ?? '', this.#cookieName)[this.#cookieName] ?? '';
     const [expiresAt, keyId, mac = ''] = cookie.split(':');
     if (!(Number(expiresAt) > Date.now())) return undefined;
-    if (!isSame(mac, this.#box.hosting.sign('session', `${expiresAt}:${keyId}`))) return undefined;
+    if (!sameText(mac, this.#box.hosting.sign('session', `${expiresAt}:${keyId}`))) return undefined;
     const keys = await this.#box.keys.list();
     return keys.find((key) => key.id === keyId && !key.revokedAt && !key.app)?.id;
   }
@@ -52,7 +48,7 @@ export class Sessions {
   /** Starts a session if the token is right and has not been used. */
   redeem(exchange: Exchange, token: string): boolean {
     const signIn = this.#signIn;
-    if (!signIn || signIn.expiresAt < Date.now() || !isSame(token, signIn.token)) return false;
+    if (!signIn || signIn.expiresAt < Date.now() || !sameText(token, signIn.token)) return false;
     this.#signIn = undefined;
     this.start(exchange, signIn.keyId);
     return true;

@@ -88,9 +88,12 @@ export function commandContract(context) {
     expect(bytes).toBe(50_000_000);
   });
 
-  test('cancelling a command ends its processes', async () => {
+  test.each([
+    ['no stdin', undefined],
+    ['a stdin that it does not read', Buffer.alloc(30_000_000)],
+  ])('cancelling a command with %s ends its processes', async (_name, stdin) => {
     const stop = new AbortController();
-    const running = codeOf(() => chat.exec('sleep 987', { signal: stop.signal }));
+    const running = codeOf(() => chat.exec('sleep 987', { stdin, signal: stop.signal }));
     await eventually(() => isRunning(chat, '^sleep.98[7]')).toBe(true);
     stop.abort();
     expect(await running).toBe('CANCELLED');

@@ -68,6 +68,7 @@ export const mistakes = [
   ['streaming a missing file', 'NOT_FOUND', (_, chat) => chat.files.stream('missing')],
   ['listing a missing folder', 'NOT_FOUND', (_, chat) => chat.files.list('missing')],
   ['reading a folder', 'INVALID_INPUT', (_, chat) => chat.files.readText('folder')],
+  ['data that is a number', 'INVALID_INPUT', (_, chat) => chat.files.write('file', 42)],
   ['an empty path', 'INVALID_INPUT', (_, chat) => chat.files.write('', 'text')],
   ['a link that never works', 'INVALID_INPUT', (_, chat) => chat.files.url('folder/file', { expiresInSeconds: 0 })],
   ['a key of an unknown app', 'NOT_FOUND', (box) => box.keys.create({ app: 'nope' })],

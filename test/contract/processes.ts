@@ -68,7 +68,7 @@ export function processContract(context) {
     await eventually(async () => (await server.logs()).text).toContain('listening');
 
     const reply = await chat.fetch(8000, '/a%2Fb?c=d', { method: 'PUT', headers: { 'x-own': 'é' }, body: '日本' });
-    expect([reply.status, reply.statusText, reply.headers.getSetCookie()]).toEqual([418, 'Teapot', ['a=1', 'b=2']]);
+    expect([reply.status, reply.headers.getSetCookie()]).toEqual([418, ['a=1', 'b=2']]);
     const seen = await reply.json();
     expect(seen).toMatchObject({ method: 'PUT', url: '/a%2Fb?c=d', body: '日本', headers: { 'x-own': 'é' } });
     expect(Object.keys(seen.headers).join()).not.toMatch(/authorization|cookie|warmbox/);

@@ -12,12 +12,12 @@ import {
 import { chatPageSchema, execResultSchema, processLogsSchema, stateFileSchema } from '../results/chat.js';
 import { messageSchema, sendEventSchema, sendResultSchema } from '../results/message.js';
 import { setupEventSchema, turnReportSchema } from '../results/turn.js';
-import { contentSchema, noInput, type Operation } from './operation.js';
+import { noInput, type Operation, wireContentSchema } from './operation.js';
 import { FETCH_HEADER } from './wire.js';
 
 const turnShape = {
   ...turnSettingsSchema.shape,
-  files: z.array(z.strictObject({ name: z.string(), data: contentSchema })).optional(),
+  files: z.array(z.strictObject({ name: z.string(), data: wireContentSchema })).optional(),
 };
 
 export const chatOperations = {
@@ -36,7 +36,6 @@ export const chatOperations = {
   'chat.prepare': {
     summary: 'Begin a turn: deploy skills, run the steps that are due and write attachments',
     input: z.strictObject(turnShape),
-    what: 'turn',
     parts: true,
     events: setupEventSchema,
     result: turnReportSchema,
@@ -44,7 +43,6 @@ export const chatOperations = {
   'chat.send': {
     summary: 'Take a whole turn with the model',
     input: z.strictObject({ message: z.string(), shell: z.boolean().optional(), ...turnShape }),
-    what: 'turn',
     parts: true,
     events: sendEventSchema,
     result: sendResultSchema,

@@ -11,7 +11,7 @@ export type Operation = {
   what?: string;
   /** The body is raw bytes. */
   upload?: true;
-  /** The input holds `contentSchema` fields, which may be streamed after it. */
+  /** The input holds `wireContentSchema` fields, which may be streamed after it. */
   parts?: true;
   /** Sent before the result to a caller that accepts server-sent events. */
   events?: z.ZodType;
@@ -21,12 +21,12 @@ export type Operation = {
 
 export const noInput = z.object({});
 
-export const contentSchema = z.union([
+export const wireContentSchema = z.union([
   z.string(),
   z.strictObject({ base64: z.base64() }),
   z.strictObject({ part: z.int().min(0).max(10_000) }).describe('The nth stream after the JSON, in a body of parts.'),
 ]);
-export type WireContent = z.infer<typeof contentSchema>;
+export type WireContent = z.infer<typeof wireContentSchema>;
 
 export const outputEventSchema = z.object({
   type: z.literal('output'),

@@ -9,7 +9,7 @@ import {
 } from '../results/skill.js';
 import { setupEventSchema } from '../results/turn.js';
 import { skillTemplates } from '../warmbox.js';
-import { contentSchema, noInput, type Operation } from './operation.js';
+import { noInput, type Operation, wireContentSchema } from './operation.js';
 
 const archiveShape = {
   fileName: plainText.max(1000).default('skill.zip').describe("The archive's name, which names a bundle."),
@@ -33,7 +33,7 @@ export const skillOperations = {
   'skills.list': { summary: 'List skills by name', input: namePageSchema, what: 'page', result: z.array(skillSchema) },
   'skills.check': {
     summary: 'Validate an archive and run its entrypoint in a throwaway sandbox',
-    input: z.strictObject({ ...archiveShape, ...checkShape, data: contentSchema }),
+    input: z.strictObject({ ...archiveShape, ...checkShape, data: wireContentSchema }),
     parts: true,
     events: setupEventSchema,
     result: checkReportSchema,

@@ -1,14 +1,18 @@
 import * as z from 'zod';
 import { commandSchema, commandSettingsSchema, linkSettingsSchema, pathSchema, terminalSizeSchema } from '../inputs.js';
 import { execResultSchema, fileEntrySchema } from '../results/chat.js';
-import { contentSchema, noInput, type Operation, outputEventSchema } from './operation.js';
+import { noInput, type Operation, outputEventSchema, wireContentSchema } from './operation.js';
 
 const onePath = z.strictObject({ path: pathSchema });
 
 export const workspaceOperations = {
   'workspace.exec': {
     summary: 'Run a command. One that fails is a result, not an error',
-    input: z.strictObject({ command: commandSchema, ...commandSettingsSchema.shape, stdin: contentSchema.optional() }),
+    input: z.strictObject({
+      command: commandSchema,
+      ...commandSettingsSchema.shape,
+      stdin: wireContentSchema.optional(),
+    }),
     parts: true,
     events: outputEventSchema,
     result: execResultSchema,
