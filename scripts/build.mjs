@@ -1,7 +1,7 @@
 // Builds dist/. Name targets to build only those: guest, node, types, web.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -19,6 +19,32 @@ async function bundle(options) {
     writeFileSync(`${path}.${process.pid}`, contents, { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
     renameSync(`${path}.${process.pid}`, path);
   }
+  return outputFiles;
+}
+
+// One function in one file, so that src/cli/launch.ts can cache its compiled code. Each import() stays lazy.
+async function bundleCli(external) {
+  const [program] = await bundle({
+    entryPoints: ['src/cli/main.ts'],
+    outdir: 'dist/chunks',
+    entryNames: 'cli-[hash]',
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+    banner: { js: '(function (require, __filename) {"use strict";' },
+    footer: { js: '})' },
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__filename' },
+    minifyWhitespace: true,
+    lineLimit: 200,
+    // require() of a package that is ESM alone would put its default export one level too deep.
+    external: external.filter((name) => !['cli-truncate', 'string-width'].includes(name)),
+  });
+  await bundle({
+    entryPoints: ['src/cli/launch.ts'],
+    outfile: 'dist/cli.js',
+    format: 'esm',
+    define: { PROGRAM_FILE: JSON.stringify(`chunks/${basename(program.path)}`) },
+  });
 }
 
 const run = (tool, ...args) => execFileSync(`node_modules/.bin/${tool}`, args, { stdio: ['ignore', 2, 2] });
@@ -35,15 +61,7 @@ const targets = {
       splitting: true,
       external,
     });
-    await bundle({
-      entryPoints: ['src/cli/main.ts'],
-      outfile: 'dist/program.cjs',
-      format: 'cjs',
-      supported: { 'dynamic-import': false },
-      define: { 'import.meta.url': '__filename' },
-      external,
-    });
-    await bundle({ entryPoints: ['src/cli/launch.ts'], outfile: 'dist/cli.js', format: 'esm' });
+    await bundleCli(external);
   },
   types: () => run('tsc', '-p', 'tsconfig.types.json'),
   web: () => run('vite', 'build', 'src/web', '--logLevel', 'warn'),

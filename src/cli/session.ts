@@ -15,9 +15,10 @@ export function wantsJson(command: Command): boolean {
 }
 
 /** Prints `value` as JSON, or lets `forPeople` describe it. */
-export function show({ json }: { json: boolean }, value: unknown, forPeople: () => void): void {
-  if (json) printJson(value);
-  else forPeople();
+export function show<Done>({ json }: { json: boolean }, value: unknown, forPeople: () => Done): Done | undefined {
+  if (!json) return forPeople();
+  printJson(value);
+  return undefined;
 }
 
 /** The options of a command that works on this machine, whatever `WARMBOX_URL` says. */

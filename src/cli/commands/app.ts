@@ -41,7 +41,7 @@ function printStatus(status: AppStatus): void {
 
 async function list(session: Session): Promise<void> {
   const apps = await session.box.apps.list();
-  show(session, apps, () =>
+  await show(session, apps, () =>
     printTable(
       ['ID', 'SAVED', 'STARTUP SCRIPT', 'SKILLS'],
       apps.map((app) => [app.id, time(app.updatedAt), app.startupScript.trim() ? 'yes' : 'no', app.skills.join(', ')]),

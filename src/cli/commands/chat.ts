@@ -23,8 +23,8 @@ const changes = [
 
 async function list(session: Session, query: ChatQuery): Promise<void> {
   const page = await session.box.chats.list(query);
-  show(session, page, () => {
-    printTable(
+  await show(session, page, async () => {
+    await printTable(
       ['APP', 'STATUS', 'LAST USED', 'ID'],
       page.items.map((chat) => [chat.app, chat.status, time(chat.lastUsedAt), chat.id]),
       'No chats. "warmbox run --chat ID" makes one.',

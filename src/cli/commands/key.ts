@@ -43,7 +43,7 @@ export function addCommands(program: Command): void {
           revokedAt === undefined ? 'live' : 'revoked',
           name,
         ]);
-        show(session, keys, () =>
+        await show(session, keys, () =>
           printTable(['ID', 'SCOPE', 'CREATED', 'STATUS', 'NAME'], rows, 'No keys yet. Run "warmbox key create".'),
         );
       }),

@@ -25,7 +25,7 @@ function printChanges(changes: FileChange[]): void {
 
 async function list(session: Session): Promise<void> {
   const skills = await session.box.skills.list();
-  show(session, skills, () =>
+  await show(session, skills, () =>
     printTable(
       ['NAME', 'CURRENT VERSION', 'APPS', 'DESCRIPTION'],
       skills.map(({ name, versionId, apps, description }) => [name, versionId, apps.join(',') || '-', description]),
@@ -43,7 +43,7 @@ async function listVersions(session: Session, name: string): Promise<void> {
     size(version.bytes),
     version.note,
   ]);
-  show(session, versions, () =>
+  await show(session, versions, () =>
     printTable([' VERSION', 'PUBLISHED', 'FILES', 'SIZE', 'NOTE'], rows, `${name} has no versions.`),
   );
 }
