@@ -137,10 +137,10 @@ export class Snapshots {
     const failure = new AbortController();
     const steps: StepReport[] = [];
     const onEvent = (event: SetupEvent): void => {
-      if (event.type !== 'step-end') return build.progress.emit(event);
-      steps.push(event.step);
-      if (!didSucceed(event.step)) failure.abort();
-      build.progress.emit({ ...event, step: failure.signal.aborted ? event.step : restored(event.step) });
+      const ended = event.type === 'step-end' ? event.step : undefined;
+      if (ended) steps.push(ended);
+      if (ended && !didSucceed(ended)) failure.abort();
+      build.progress.emit(ended && didSucceed(ended) ? { type: 'step-end', step: restored(ended) } : event);
     };
     const finish = (status: 'ready' | 'refused', reason = ''): Promise<SnapshotRow | undefined> =>
       updateSnapshot(store.db, id, {

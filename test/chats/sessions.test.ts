@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { openBox } from '../support/box.js';
+import { change, chatWith, output, statuses, statusOf } from '../support/chats.js';
+import { skillFolder, tempFolder } from '../support/folders.js';
+
+const soon = { timeout: 20_000 };
+
+test('an idle chat sleeps, but not while a command, process or terminal runs past the idle time', async () => {
+  const box = await openBox({ idleSleepSeconds: 0.3 });
+  const chat = await chatWith(box);
+  expect(await output(chat, 'sleep 1; echo awake')).toBe('awake');
+  await expect.poll(() => statusOf(box, chat), soon).toBe('asleep');
+  const id = await chat.spawn('sleep 1; echo done; sleep 900');
+  await new Promise((resolve) => setTimeout(resolve, 1200));
+  const terminal = await chat.terminal();
+  await chat.process(id).kill();
+  expect(await chat.process(id).wait()).toMatchObject({ exitCode: 143 });
+  await new Promise((resolve) => setTimeout(resolve, 800));
+  expect(await statusOf(box, chat)).toBe('awake');
+  await terminal.close();
+  await expect.poll(() => statusOf(box, chat), soon).toBe('asleep');
+});
+
+test('past the cap the least recently used sleeps first, and a busy one never does', async () => {
+  const box = await openBox({ maxAwake: 3 });
+  const busy = await chatWith(box);
+  const id = await busy.spawn('cat');
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => box.chat(busy.app, name));
+  for (const chat of [a, b, a, c]) await chat.prepare();
+  await expect
+    .poll(() => Promise.all([busy, a, b, c].map((chat) => statusOf(box, chat))), soon)
+    .toEqual(['awake', 'awake', 'asleep', 'awake']);
+  await busy.process(id).write('alive', { end: true });
+  expect((await busy.process(id).wait()).stdout).toBe('alive');
+});
+
+test('an idle chat is reclaimed by itself, with its files; a draft never is', async () => {
+  const box = await openBox({ idleSleepSeconds: 0.1, reclaimAfterSeconds: 1 });
+  await box.skills.publish(skillFolder('drafted'));
+  const draft = await box.skills.edit('drafted');
+  await output(draft, 'touch /opt/installed');
+  const chat = await chatWith(box, { startupScript: 'true' });
+  await chat.files.write('mine', 'kept');
+  await expect.poll(() => statusOf(box, chat), soon).toBe('reclaimed');
+  expect(statuses(await chat.prepare())).toEqual(['ran']);
+  expect(await chat.files.readText('mine')).toBe('kept');
+  expect(await output(draft, 'ls /opt/installed')).toBe('/opt/installed');
+});
+
+test('files wake a chat without running a step, and the next command prepares it', async () => {
+  const box = await openBox();
+  const chat = await chatWith(box, { startupScript: 'echo one > file' });
+  expect(await chat.files.readText('file')).toBe('one\n');
+  await chat.sleep();
+  await change(box, chat, { startupScript: 'echo two > file' });
+  expect(await chat.files.readText('file')).toBe('one\n');
+  expect(await output(chat, 'cat file')).toBe('two');
+  expect((await chat.history()).map(({ start }) => start)).toEqual(['cold', 'wake']);
+});
+
+test('Clear Chat cuts a running setup short', async () => {
+  const box = await openBox();
+  const chat = await chatWith(box, { startupScript: 'echo go; sleep 900', setupTimeoutSeconds: 600 });
+  let clearing;
+  const turn = chat.prepare({
+    onEvent({ type }) {
+      if (type === 'step-log') clearing = chat.clear();
+    },
+  });
+  await expect(turn).rejects.toMatchObject({ code: 'SANDBOX_UNAVAILABLE' });
+  await clearing;
+  expect(await statusOf(box, chat)).toBe('empty');
+});
+
+test('a chat that another owner holds is busy until that owner lets go, and then has its files', async () => {
+  const dataDir = tempFolder();
+  const first = await openBox({ dataDir });
+  const chat = await chatWith(first, { startupScript: 'echo ran >> runs' });
+  await chat.prepare();
+  const impatient = await openBox({ dataDir, busyWaitSeconds: 0.2 });
+  await expect(impatient.chat(chat.app, chat.id).prepare()).rejects.toMatchObject({ code: 'CHAT_BUSY' });
+  const waiting = output((await openBox({ dataDir })).chat(chat.app, chat.id), 'cat runs');
+  await first.close();
+  expect(await waiting).toBe('ran');
+  await expect(chat.prepare()).rejects.toThrow('closed');
+});
+
+test("a change by another process counts on the very next turn, and closing ends this one's commands", async () => {
+  const dataDir = tempFolder();
+  const box = await openBox({ dataDir });
+  const chat = await chatWith(box, { startupScript: 'true' });
+  await chat.prepare();
+  await change(await openBox({ dataDir }), chat, { startupScript: 'echo other' });
+  expect((await chat.prepare()).steps).toMatchObject([{ status: 'ran', log: 'other\n' }]);
+  const result = await chat.exec('echo go; sleep 900', { onOutput: () => void box.close() });
+  expect(result).toMatchObject({ stdout: 'go\n', exitCode: 137, reason: 'its sandbox was stopped' });
+});
