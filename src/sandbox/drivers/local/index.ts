@@ -7,7 +7,7 @@ import { foldersIn } from './folders.js';
 import { describeHost } from './host.js';
 import { restsOnSnapshot } from './launch.js';
 import { openLimits } from './limits/index.js';
-import { endRecordedProcesses } from './process-record.js';
+import { endAbandonedProcesses, endRecordedProcesses } from './process-record.js';
 import { runSandbox } from './sandbox.js';
 
 /** Sandboxes on this machine: bubblewrap over overlayfs, with the host's /usr as their image. */
@@ -77,6 +77,7 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     removeSnapshot: async (name) => folders.discard(folders.snapshot(name)),
     list: async () => folders.list(),
     async sweep() {
+      endAbandonedProcesses();
       await limits.sweep();
       await folders.emptyTrash();
       await (await import('./base/cache.js')).pruneCache(host.cacheDir);

@@ -74,6 +74,8 @@ function script({ host, base, snapshot, confinement }: Launch): string {
     `exec 4<${quote(join(base.runtime, 'seccomp'))}`,
     `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers}`,
     'wait $!',
+    // overlayfs mounts read-only, with no error, if it cannot make its working folder.
+    "[[ -w mount && -w mount/usr ]] || { echo 'mount: the layers cannot be written to' >&2; exit 1; }",
     'cd /; unset OLDPWD; umask 022; ulimit -c 0',
     // It fails where the host's own limit is lower.
     `ulimit -f ${fileBytes / 1024} 2>/dev/null || :`,

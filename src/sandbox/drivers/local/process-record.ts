@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WarmboxError } from '../../../api/errors.js';
 import { readIfThere } from './host.js';
-import { kill, stampIsAlive, stampOf, statusOf } from './processes.js';
+import { kill, processesNamed, stampIsAlive, stampOf, statusOf } from './processes.js';
 
 // A file beside a sandbox's layers names the two processes that hold its mounts: the launcher, which becomes
 // bubblewrap, and the sandbox's pid 1, which bubblewrap appends. Any later owner can end them and wait for them.
@@ -17,7 +17,12 @@ export function openRecord(folder: string): number {
 }
 
 export function recordLauncher(record: number, pid: number): void {
-  writeSync(record, `launcher ${stampOf(pid)}\n`);
+  try {
+    writeSync(record, `launcher ${stampOf(pid)}\n`);
+  } catch (error) {
+    kill(-pid);
+    throw error;
+  }
 }
 
 /** Those of the recorded processes that still run. */
@@ -48,5 +53,14 @@ export async function endRecordedProcesses(folder: string): Promise<void> {
       throw new WarmboxError('SANDBOX_UNAVAILABLE', `${cause}. Check the disk for faults, then try again.`);
     }
     await sleep(1 + waited / 10);
+  }
+}
+
+/** A pid 1 waits for ever if its launcher is killed in the instant after making it, before either is recorded. */
+export function endAbandonedProcesses(): void {
+  for (const pid of processesNamed('bwrap')) {
+    const session = statusOf(pid)?.session;
+    const isOurs = readIfThere(`/proc/${pid}/cmdline`).endsWith('\0/.warmbox/guest.cjs\0');
+    if (isOurs && session && !statusOf(session)) kill(pid);
   }
 }

@@ -41,6 +41,12 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+export function processesNamed(name: string): number[] {
+  return namesIn('/proc')
+    .map(Number)
+    .filter((pid) => pid && readIfThere(`/proc/${pid}/comm`) === `${name}\n`);
+}
+
 /** Oldest first. */
 export function childrenOf(pid: number): number[] {
   return namesIn(`/proc/${pid}/task`).flatMap((task) =>

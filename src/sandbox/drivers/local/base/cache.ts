@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../../api/errors.js';
 import { readIfThere } from '../host.js';
-import { namesIn, ownStamp, stampIsAlive } from '../processes.js';
+import { namesIn, ownStamp, processesNamed, stampIsAlive } from '../processes.js';
 import { deleteTree } from '../run-program.js';
 
 const ENTRY = /\b(?:base|runtime)-[0-9a-f]{16}\b/g;
@@ -52,9 +52,7 @@ export async function pruneCache(cacheDir: string): Promise<void> {
   );
   if (stale.length === 0) return;
   const mounted = new Set(
-    namesIn('/proc')
-      .filter((pid) => readIfThere(`/proc/${pid}/comm`) === 'bwrap\n')
-      .flatMap((pid) => readIfThere(`/proc/${pid}/mountinfo`).match(ENTRY) ?? []),
+    processesNamed('bwrap').flatMap((pid) => readIfThere(`/proc/${pid}/mountinfo`).match(ENTRY) ?? []),
   );
   for (const name of stale) {
     if (!mounted.has(name) && Date.now() - usedAt(name) > KEEP_UNUSED_MS) await discard(join(cacheDir, name));

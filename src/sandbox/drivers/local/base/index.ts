@@ -42,7 +42,9 @@ export function baseProvider(host: Host, dataDir: string): () => Promise<Base> {
   const inUsr = (paths: string[]) => paths.map(resolveLinks).filter((path) => path.startsWith('/usr/'));
   const insideUsr = inUsr([dataDir, host.cacheDir]).length > 0;
   const hidden = inUsr([dataDir, host.cacheDir, homedir()]);
-  const copyNode = !/^\/usr(\/local)?\/bin\/node(js)?$/.test(process.execPath);
+  // The overlay on /usr does not show what is mounted below it.
+  const isMountedApart = statSync(dirname(process.execPath)).dev !== statSync('/usr').dev;
+  const copyNode = isMountedApart || !/^\/usr(\/local)?\/bin\/node(js)?$/.test(process.execPath);
   const plan = { host, hidden, copyNode };
   const guest = packageFile('dist/guest.cjs');
   const watched = [...HOST_STATE, process.execPath, ...TRUST_VARIABLES.flatMap((name) => process.env[name] || [])];
