@@ -73,11 +73,11 @@ test('secrets reach steps and commands, and are masked in logs, output and event
   const { steps } = await chat.prepare({ secrets: { MINE: 'my-own-secret' }, onEvent: (event) => events.push(event) });
   expect(steps[0].log).toBe('***\n[]\n');
   expect(events.map(({ text = '' }) => text).join('')).toBe('***\n[]\n');
-  let streamed = '';
+  const streamed = [];
   const { stdout } = await chat.exec(`${spell}; echo $MINE \${#MINE}`, {
-    onOutput: ({ text }) => void (streamed += text),
+    onOutput: ({ text }) => streamed.push(text),
   });
-  expect([stdout, streamed]).toEqual(['***\n*** 13\n', '***\n*** 13\n']);
+  expect([stdout, streamed.join('')]).toEqual(['***\n*** 13\n', '***\n*** 13\n']);
   expect(JSON.stringify([await chat.state(), await chat.history(), await box.apps.get(chat.app)])).not.toMatch(
     /(first|own)-secret/,
   );

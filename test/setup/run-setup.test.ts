@@ -39,17 +39,17 @@ test('a real sandbox runs exactly what the model does', async () => {
 test('a gigabyte of output leaves the last 8,192 bytes, cut between characters, and nothing on disk', async () => {
   const startupScript = `head -c 1G /dev/zero | tr '\\0' x; for i in $(seq 3000); do printf 語; done`;
   const chat = await chatWith(box, { startupScript, setupTimeoutSeconds: 120, limits: { diskMb: 50, memoryMb: 200 } });
-  let liveLength = 0;
+  const live = [];
   let peak = 0;
   const before = process.memoryUsage.rss();
   const watch = setInterval(() => {
     peak = Math.max(peak, process.memoryUsage.rss());
   }, 20);
-  const { steps } = await chat.prepare({ onEvent: ({ text = '' }) => void (liveLength += text.length) });
+  const { steps } = await chat.prepare({ onEvent: ({ text = '' }) => live.push(text) });
   clearInterval(watch);
   expect(steps).toMatchObject([{ status: 'ran', log: '語'.repeat(2730), truncated: true }]);
   expect(peak - before).toBeLessThan(300e6);
-  expect(liveLength).toBeLessThan(50e6);
+  expect(live.join('').length).toBeLessThan(50e6);
 }, 150_000);
 
 test('a server that a step starts answers later, however much it logs, and is back after a sleep', async () => {
