@@ -7,6 +7,8 @@ const NOT_READY =
 /** What a session's model has been told. MCP cannot change a system prompt, so changes travel with tool results. */
 export type Briefing = {
   current(): string;
+  /** Keeps the warnings of a turn that the model was not told of, since a report gives some only once. */
+  missed(report: TurnReport): void;
   /** The prompt for this turn, if the model does not know all of it yet. */
   news(report: TurnReport): string | undefined;
 };
@@ -15,9 +17,12 @@ export function createBriefing(): Briefing {
   let prompt = NOT_READY;
   let told: string | undefined;
   let warned: string[] = [];
+  const unsaid: string[] = [];
   return {
     current: () => prompt,
-    news(report) {
+    missed: (report) => unsaid.push(...report.warnings),
+    news(latest) {
+      const report = { ...latest, warnings: [...new Set([...unsaid.splice(0), ...latest.warnings])] };
       // Logs are left out: a step that fails on every turn is news once.
       const facts = JSON.stringify([report.skills, failedSteps(report).map(({ key }) => key)]);
       const known = facts === told && report.warnings.every((warning) => warned.includes(warning));

@@ -72,6 +72,8 @@ export async function openSession(box: Warmbox, target: McpTarget, options: Sess
   try {
     const report = await Promise.race([firstTurn, sleep(options.setupWaitMs ?? SETUP_WAIT_MS, null, { ref: false })]);
     if (report) briefing.news(report);
+    // If it fails, so will the first call's turn, which says why.
+    else firstTurn.then(briefing.missed, () => {});
   } catch (error) {
     await release();
     throw error;

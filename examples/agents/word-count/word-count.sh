@@ -1,0 +1,4 @@
+#!/bin/bash
+set -euo pipefail
+words=$(wc -w < "$1")
+echo "$words words"
