@@ -12,9 +12,10 @@ export async function erase(session: Session, entirely: boolean): Promise<void> 
   await session.inTurn(async () => {
     const exists = await session.hold(false);
     if (exists) {
+      session.conversation.abort();
+      session.conversation = new AbortController();
       await session.letGo();
       await journal.flush().catch(() => {});
-      session.erasures++;
       session.processes = undefined;
       session.turn = { env: {}, secrets: {} };
       const { key, sandbox, archive } = lease.row;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Chat, Files, PrepareOptions, Process } from '../api/chat.js';
-import { messageOf, WarmboxError } from '../api/errors.js';
+import { WarmboxError } from '../api/errors.js';
 import {
   attachmentsSchema,
   commandSchema,
@@ -14,7 +14,9 @@ import {
 } from '../api/inputs.js';
 import type { ModelOptions } from '../api/options.js';
 import { parseInput } from '../api/parse-input.js';
+import { requestOf } from '../api/request-of.js';
 import type { StateFile } from '../api/results/chat.js';
+import type { Message } from '../api/results/message.js';
 import { abortable } from '../lifecycle/abortable.js';
 import { type ChatRef, findChat } from '../store/chats.js';
 import { insertMessage, pageOfMessages, pageOfTurns } from '../store/turns.js';
@@ -143,19 +145,12 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
         const { instructions } = (await session.resolveApp()).settings;
         // The whole turn runs where the chat is held. A chat that does not exist is made by the turn itself.
         await session.inTurn(() => session.hold(false, options.signal), options.signal);
-        const { erasures } = session;
-        return sendMessage(
-          {
-            chat,
-            model,
-            instructions,
-            async save(message) {
-              if (session.erasures === erasures) await insertMessage(store.db, session.lease.row.key, message);
-            },
-          },
-          message,
-          checked,
-        );
+        const erased = session.conversation.signal;
+        const save = async (saved: Message): Promise<void> => {
+          if (!erased.aborted) await insertMessage(store.db, session.lease.row.key, saved);
+        };
+        const signal = AbortSignal.any([erased, ...(options.signal ? [options.signal] : [])]);
+        return sendMessage({ chat, model, instructions, save }, message, { ...checked, signal });
       });
     },
     async messages(page = {}) {
@@ -180,13 +175,4 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
     remove: () => use((session) => erase(session, true)),
   };
   return chat;
-}
-
-function requestOf(target: Request | string, init: RequestInit | undefined): Request {
-  try {
-    const settings = { duplex: 'half', ...init };
-    return new Request(typeof target === 'string' ? new URL(target, 'http://localhost') : target, settings);
-  } catch (error) {
-    throw new WarmboxError('INVALID_INPUT', `Invalid request. ${messageOf(error)}`);
-  }
 }

@@ -41,8 +41,8 @@ export class Session {
   processes: ProcessTable | undefined;
   /** Its files are being archived, so a write now would be lost. */
   isReclaiming = false;
-  /** Grows when the conversation is deleted. */
-  erasures = 0;
+  /** Aborted, and replaced, when the conversation is deleted. */
+  conversation = new AbortController();
   /** Calls, commands and terminals under way. A chat with any is not idle. */
   users = 0;
   idleTimer: NodeJS.Timeout | undefined;

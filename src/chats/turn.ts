@@ -107,7 +107,7 @@ export async function prepare(session: Session, options: PrepareOptions): Promis
     session.turn = { env, secrets };
     return { ...(await setUp(session, app, options, arrival)), row: session.lease.row };
   }, signal);
-  const { erasures } = session;
+  const { conversation } = session;
   try {
     // Out of turn, so that a slow upload holds up no other call.
     for (const { name, data } of files) {
@@ -116,7 +116,7 @@ export async function prepare(session: Session, options: PrepareOptions): Promis
       report.durationMs = roundMs(performance.now() - arrival.began);
     }
   } finally {
-    if (session.erasures === erasures) await session.services.journal.addTurn(row, report);
+    if (session.conversation === conversation) await session.services.journal.addTurn(row, report);
   }
   return report;
 }

@@ -77,7 +77,7 @@ async function connect(location: StoreLocation): Promise<{ db: Database; shared:
   const file = 'file' in location ? location.file : join(location.dataDir, 'warmbox.db');
   // Made here to be private. Closing a file that SQLite has open in this process would drop its locks.
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
-  return { db: new Kysely({ dialect: await sqliteDialect(file, location.readOnly ?? false) }), shared: false };
+  return { db: new Kysely({ dialect: sqliteDialect(file, location.readOnly ?? false) }), shared: false };
 }
 
 export async function openStore(location: StoreLocation): Promise<Store> {
