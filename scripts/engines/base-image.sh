@@ -4,7 +4,7 @@
 set -euo pipefail
 dockerfile=$(dirname "$0")/../../images/sandbox/Dockerfile
 tag=$(sed -n 's/^FROM //p' "$dockerfile")
-read -ra wanted <<<"$(sed -n 's/^ARG PACKAGES="\(.*\)"$/\1/p' "$dockerfile") apt"
+read -ra wanted <<<"$(sed -n 's/^ARG PACKAGES="\(.*\)"$/\1/p' "$dockerfile") apt $(basename "$(realpath /usr/bin/awk)")"
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 

@@ -11,7 +11,7 @@ import { routesOf } from './routes.js';
 import { upstreamProxy } from './upstream-proxy.js';
 import { workloadEnv } from './workload-env.js';
 
-export const MAX_CONNECTIONS = 512;
+export const MAX_CONNECTIONS = 256;
 const CONNECT_TIMEOUT_MS = 30_000;
 const KEPT_REFUSALS = 100;
 const REPORTED_REFUSALS = 5;

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { limitsSchema } from '../../src/api/inputs.js';
 import { createEgress } from '../../src/network/egress.js';
 import { greet } from '../../src/sandbox/drivers/container/greet.js';
@@ -161,6 +161,26 @@ test('a spare gets its share of the CPU when it is promoted', async () => {
   await box.stop();
 });
 
+test("an old release's runtime goes once the last sandbox has left it", async () => {
+  const runtimeImage = `warmbox-runtime:old-${newId()}`;
+  const Dockerfile = `FROM ${imageSources({}).runtime.name}\nLABEL old=${runtimeImage}\n`;
+  docker(['build', '--quiet', '--tag', runtimeImage, writeTree({ Dockerfile })]);
+  const old = await openDriver({ ...options, docker: { runtime, runtimeImage } });
+  const before = await start({}, old);
+  await before.run('echo kept > a');
+  await Promise.all([before.stop(), old.close()]);
+  async function survivesSweep() {
+    const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 2 * 86_400_000);
+    await driver.sweep().finally(() => later.mockRestore());
+    return docker(['images', '--quiet', runtimeImage]) !== '';
+  }
+  expect(await survivesSweep()).toBe(true);
+  const after = await start({ id: before.id });
+  expect(await after.run('cat a')).toBe('kept');
+  await after.stop();
+  expect(await survivesSweep()).toBe(false);
+});
+
 describe('limits', () => {
   test('memory', async () => {
     const box = await start({ limits: { memoryMb: 200 } });
@@ -227,6 +247,16 @@ describe('what is wrong is named', () => {
       detail: expect.stringContaining('nope'),
     });
   });
+
+  // Only the engine that with-docker.sh starts has this runtime.
+  if (docker(['info']).includes('runsc-forgetful')) {
+    test('a gVisor that would lose files in sleep', async () => {
+      expect((await doctor({ runtime: 'runsc-forgetful' })).at(-1)).toMatchObject({
+        status: 'fail',
+        detail: expect.stringContaining('--overlay2=none'),
+      });
+    });
+  }
 
   test('a bad image name', async () => {
     await expect(start({ image: 'a/../../b?c' })).rejects.toMatchObject({ code: 'INVALID_INPUT' });

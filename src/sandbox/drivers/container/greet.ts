@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { WarmboxError } from '../../../api/errors.js';
 import { GREETING_PREFIX, type Greeting } from '../../../guest/listen-greeting.js';
 import { CA_BUNDLE_PATH, hostCaBundle } from '../../../network/host-trust.js';
-import { PROGRAMS } from '../local/base/own-files.js';
+import { SUDO_SCRIPT } from '../sudo.js';
 
 const PATIENCE_MS = 60_000;
 
@@ -12,7 +12,7 @@ let line: Buffer | undefined;
 function greetingLine(): Buffer {
   const files = [
     { path: CA_BUNDLE_PATH, text: hostCaBundle(), mode: 0o644 },
-    { path: '/usr/local/bin/sudo', text: PROGRAMS['/usr/local/bin/sudo'], mode: 0o755 },
+    { path: '/usr/local/bin/sudo', text: SUDO_SCRIPT, mode: 0o755 },
   ];
   const greeting: Greeting = { stamp: createHash('sha256').update(JSON.stringify(files)).digest('hex'), files };
   return Buffer.from(`${GREETING_PREFIX}${JSON.stringify(greeting)}\n`);

@@ -48,11 +48,10 @@ export function createDriver(
 
   /** By default gVisor keeps a container's writes to itself and drops them at its end, so sleep would lose them. */
   async function requireKeptFiles(container: Docker.Container): Promise<void> {
-    keepsFiles ||=
-      (await unless(
-        [404],
-        container.infoArchive({ path: STAMP_FOLDER }).then(() => true),
-      )) ?? false;
+    const response = await unless([404], container.infoArchive({ path: STAMP_FOLDER }));
+    // Unread, it would hold its connection, and with it the process.
+    response?.resume();
+    keepsFiles = response !== undefined;
     if (keepsFiles) return;
     const cure = `For gVisor, add "--overlay2=none" to its runtimeArgs in Docker's daemon.json, and reload Docker.`;
     throw new WarmboxError(
@@ -67,7 +66,7 @@ export function createDriver(
     const container = await containerFor(spec);
     const running = await runContainer(container, spec, memory);
     try {
-      if (spec.create && !spec.snapshot) await requireKeptFiles(container);
+      if (spec.create && !spec.snapshot && !keepsFiles) await requireKeptFiles(container);
     } catch (error) {
       await running.stop();
       throw error;
