@@ -46,7 +46,7 @@ export function ordinaryUser() {
   const enter = join(mounts, 'enter');
   writeFileSync(
     enter,
-    `mount --bind "$1" ${checkout} && mount --bind "$2" ${mounts}/node && cd ${home} && shift 2 &&
+    `mount --rbind "$1" ${checkout} && mount --bind "$2" ${mounts}/node && cd ${home} && shift 2 &&
      exec unshare --setgid ${ORDINARY_ID} --setuid ${ORDINARY_ID} "$@"`,
   );
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('XDG_'));

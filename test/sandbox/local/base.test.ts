@@ -1,7 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { pruneCache } from '../../../src/sandbox/drivers/local/base/cache.js';
 import { tempFolder, writeTree } from '../../support/folders.js';
 import { currentUser, ordinaryUser } from '../../support/ordinary-user.js';
@@ -9,9 +18,16 @@ import { startOwner } from './owner.js';
 
 const entries = (cache, kind) => readdirSync(join(cache, 'warmbox')).filter((name) => name.startsWith(kind));
 
+/** A base has thousands of folders, which some disks take many seconds to delete. */
+function cacheInMemory() {
+  const folder = mkdtempSync('/dev/shm/warmbox-test-');
+  onTestFinished(() => void execFileSync('rm', ['-rf', folder]));
+  return folder;
+}
+
 test('a base is built once for many processes, anew for a changed host, and again if it is deleted', async () => {
   const user = currentUser();
-  const cache = tempFolder();
+  const cache = cacheInMemory();
   const authority = join(writeTree({ 'ca.pem': '' }), 'ca.pem');
   const env = { XDG_CACHE_HOME: cache, PIP_CERT: authority };
   const [owner, rival] = [startOwner(user, { env }), startOwner(user, { env })];
@@ -64,7 +80,7 @@ test('a home, its data and tokens stay hidden inside /usr, and a Node in that ho
   });
   execFileSync('chmod', ['755', planted]);
   execFileSync('chmod', ['700', join(planted, 'lib/app/closed')]);
-  const home = tempFolder();
+  const [home, cache] = [tempFolder(), tempFolder()];
   const [npm] = ['../../lib/node_modules/npm', '../../share/nodejs/npm']
     .map((path) => join(process.execPath, path))
     .filter(existsSync);
@@ -72,8 +88,8 @@ test('a home, its data and tokens stay hidden inside /usr, and a Node in that ho
   cpSync(process.execPath, join(home, 'nvm/bin/node'));
   cpSync(realpathSync(npm), join(home, 'nvm/lib/node_modules/npm'), { recursive: true, dereference: true });
   const owner = startOwner(user, {
-    prepare: `mount -t overlay -o lowerdir=${planted}:/usr,userxattr none /usr`,
-    env: { HOME: '/usr/people/me', XDG_CACHE_HOME: tempFolder() },
+    prepare: `mount -t overlay -o lowerdir=${planted}:/usr,userxattr none /usr; mount -t tmpfs none ${cache}`,
+    env: { HOME: '/usr/people/me', XDG_CACHE_HOME: cache },
     node: join(home, 'nvm/bin/node'),
   });
   await owner.start('a');

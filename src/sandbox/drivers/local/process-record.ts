@@ -13,6 +13,7 @@ const PATIENCE_MS = 30_000;
 const recordIn = (folder: string) => join(folder, 'processes');
 
 export function openRecord(folder: string): number {
+  rmSync(recordIn(folder), { force: true });
   return openSync(recordIn(folder), 'a');
 }
 
@@ -25,10 +26,11 @@ export function recordLauncher(record: number, pid: number): void {
   }
 }
 
-/** Those of the recorded processes that still run. */
-export function recordedProcesses(folder: string): { launcher?: number; init?: number } {
+/** Those of the recorded processes that still run. With `only`, none unless that is the recorded launcher. */
+export function recordedProcesses(folder: string, only?: number): { launcher?: number; init?: number } {
   const text = readIfThere(recordIn(folder));
   const [stamp = '', launcher] = /launcher (\d+)\S+/.exec(text) ?? [];
+  if (only !== undefined && only !== Number(launcher)) return {};
   const init = Number(/"child-pid": (\d+)/.exec(text)?.[1]);
   const status = init ? statusOf(init) : undefined;
   const sameBoot = stamp.slice(-8) === stampOf(process.pid).slice(-8);
@@ -38,15 +40,15 @@ export function recordedProcesses(folder: string): { launcher?: number; init?: n
   };
 }
 
-/** Resolves once nothing has the sandbox's layers mounted, whoever started it. */
-export async function endRecordedProcesses(folder: string): Promise<void> {
+/** Resolves once nothing has the sandbox's layers mounted. With `only`, a later owner's run is left alone. */
+export async function endRecordedProcesses(folder: string, only?: number): Promise<void> {
   const began = Date.now();
   for (;;) {
-    const { launcher, init } = recordedProcesses(folder);
+    const { launcher, init } = recordedProcesses(folder, only);
     // Pid 1 takes all others with it and ends last. The launcher then reaps it and exits.
     if (init) kill(init);
     else if (launcher) kill(-launcher);
-    else return rmSync(recordIn(folder), { force: true });
+    else return;
     const waited = Date.now() - began;
     if (waited > PATIENCE_MS) {
       const cause = `Process ${init ?? launcher} of the sandbox in ${folder} does not end`;

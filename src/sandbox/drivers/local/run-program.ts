@@ -34,3 +34,11 @@ export async function deleteTree(path: string): Promise<void> {
   if (process.getuid?.() !== 0) await tryProgram('chmod', ['-R', 'u+rwX', '--', path]);
   await runProgram('rm', ['-rf', '--one-file-system', '--', path]);
 }
+
+/** For a tree that no sandbox has written to. It goes on after this process ends. */
+export async function deleteInBackground(path: string): Promise<void> {
+  const options = { cwd: '/', env: { PATH: SYSTEM_PATH }, stdio: 'ignore', detached: true } as const;
+  spawn('nice', ['rm', '-rf', '--one-file-system', '--', path], options)
+    .on('error', () => {})
+    .unref();
+}

@@ -46,7 +46,7 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
   const closed = new Promise((resolve) => child.on('close', resolve));
   const ended = new Promise((resolve) => child.on('exit', resolve)).then(async () => {
     try {
-      await endRecordedProcesses(folder);
+      await endRecordedProcesses(folder, pid);
       await closed;
       if (!asked) reason ??= await whyItEnded();
       await confinement.release();
@@ -61,7 +61,7 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
   child.on('exit', () => stdout.on('pause', () => stdout.resume()).resume());
 
   const end = () => {
-    if (child.exitCode === null && child.signalCode === null) kill(recordedProcesses(folder).init ?? -pid);
+    if (child.exitCode === null && child.signalCode === null) kill(recordedProcesses(folder, pid).init ?? -pid);
   };
   function stop(): Promise<void> {
     asked = true;
@@ -77,7 +77,7 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
   confinement.watch({
     folder,
     lastHeard: () => lastHeard,
-    init: () => recordedProcesses(folder).init,
+    init: () => recordedProcesses(folder, pid).init,
     end(error) {
       reason ??= error;
       end();

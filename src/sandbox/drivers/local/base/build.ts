@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, toWarmboxError, WarmboxError } from '../../../../api/errors.js';
 import { packageFile } from '../../../../package-files.js';
-import { runProgram } from '../run-program.js';
+import { deleteInBackground, runProgram } from '../run-program.js';
 import { seccompFilter } from '../seccomp.js';
 import { buildOnce, pruneCache } from './cache.js';
 import type { BasePlan } from './index.js';
@@ -16,7 +16,8 @@ export async function build(kind: 'base' | 'runtime', folder: string, plan: Base
       await (kind === 'base' ? fillBase(draft, plan) : fillRuntime(draft));
       if (sandboxId) await runProgram('chown', ['-hR', `${sandboxId}:${sandboxId}`, draft]);
     });
-    await pruneCache(cacheDir);
+    // Deleting a base can take longer than building one, and a turn is waiting.
+    await pruneCache(cacheDir, deleteInBackground);
   } catch (error) {
     const code = toWarmboxError(error).code === 'DISK_FULL' ? 'DISK_FULL' : 'SANDBOX_UNAVAILABLE';
     const cure = 'Set XDG_CACHE_HOME to a folder that you can write to, with 500 MB free.';

@@ -29,7 +29,7 @@ export async function buildOnce(folder: string, fill: (draft: string) => Promise
   try {
     await fill(draft);
     writeFileSync(join(draft, 'used'), '');
-    if (existsSync(folder) && !isBuilt()) await discard(folder);
+    if (existsSync(folder) && !isBuilt()) await discard(folder, deleteTree);
     renameSync(draft, folder);
   } catch (error) {
     await deleteTree(draft);
@@ -38,9 +38,9 @@ export async function buildOnce(folder: string, fill: (draft: string) => Promise
 }
 
 /** Deletes dead builders' drafts, and entries that are not the newest, not mounted and not lately used. */
-export async function pruneCache(cacheDir: string): Promise<void> {
+export async function pruneCache(cacheDir: string, remove = deleteTree): Promise<void> {
   const names = namesIn(cacheDir).filter((name) => name.match(ENTRY));
-  for (const name of names) if (name.includes('.') && !stampIsAlive(name)) await discard(join(cacheDir, name));
+  for (const name of names) if (name.includes('.') && !stampIsAlive(name)) await discard(join(cacheDir, name), remove);
 
   const usedAt = (name: string) => statSync(join(cacheDir, name, 'used'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const stale = ['base', 'runtime'].flatMap((kind) =>
@@ -55,11 +55,11 @@ export async function pruneCache(cacheDir: string): Promise<void> {
     processesNamed('bwrap').flatMap((pid) => readIfThere(`/proc/${pid}/mountinfo`).match(ENTRY) ?? []),
   );
   for (const name of stale) {
-    if (!mounted.has(name) && Date.now() - usedAt(name) > KEEP_UNUSED_MS) await discard(join(cacheDir, name));
+    if (!mounted.has(name) && Date.now() - usedAt(name) > KEEP_UNUSED_MS) await discard(join(cacheDir, name), remove);
   }
 }
 
-async function discard(folder: string): Promise<void> {
+async function discard(folder: string, remove: typeof deleteTree): Promise<void> {
   const doomed = draftOf(join(dirname(folder), `old-${basename(folder).split('.')[0]}`));
   try {
     renameSync(folder, doomed);
@@ -67,5 +67,5 @@ async function discard(folder: string): Promise<void> {
     if (codeOf(error) === 'ENOENT') return;
     throw error;
   }
-  await deleteTree(doomed);
+  await remove(doomed);
 }
