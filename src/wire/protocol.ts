@@ -28,6 +28,8 @@ export type EgressRoutes = {
   ports: number[];
   /** Hosts that the policy names by address, which no DNS lookup announces. */
   addresses: { address: string; port?: number }[];
+  /** Where apt's requests for the distribution's archive are sent instead. */
+  aptMirror?: string;
 };
 
 /**

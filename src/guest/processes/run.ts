@@ -1,0 +1,109 @@
+import { statSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { Variables } from '../../api/chat.js';
+import { WarmboxError } from '../../api/errors.js';
+import type { Channel } from '../../wire/channel.js';
+import { type Exit, WORKSPACE } from '../../wire/protocol.js';
+import { attempt } from '../failures.js';
+import { forceFolder } from '../files/remove.js';
+import { openEgress } from '../network.js';
+import { killTree, pause } from './kill-tree.js';
+import type { OutputSink } from './output-pipe.js';
+import { quote } from './scripts.js';
+import type { Shell } from './shell.js';
+import { keepSpare, takeShell } from './spare-shell.js';
+import type { Tag } from './tags.js';
+
+export type Job = {
+  script: string;
+  cwd: string;
+  env: Variables;
+  timeoutMs?: number;
+  /** Feed it the channel's data. */
+  stdin?: boolean;
+  /** It cannot use the network. */
+  isBuiltin?: boolean;
+  stdout?: OutputSink;
+  stderr?: OutputSink;
+  onStart?(shell: Shell): void;
+  /** Awaited before each piece of stdin. */
+  beforeInput?(): Promise<unknown>;
+};
+
+const TIMEOUT_EXIT_CODE = 124;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+/** Helpers such as the `tee` of `exec > >(tee log)` end just after their shell. */
+export const LINGER_MS = 25;
+
+function checkFolder(cwd: string): void {
+  const stats = attempt(() => statSync(cwd));
+  if (stats?.isDirectory()) return;
+  // Every call starts there, so a chat that has removed it could otherwise never make it again.
+  if (cwd === WORKSPACE) forceFolder(cwd);
+  else if (stats) throw new WarmboxError('INVALID_INPUT', `The working folder ${cwd} is a file. Name a folder as cwd.`);
+  else throw new WarmboxError('NOT_FOUND', `The working folder ${cwd} does not exist. Make it first, or change cwd.`);
+}
+
+function feedStdin({ stdin }: Shell, job: Job, channel: Channel): void {
+  if (!stdin) return;
+  const write = async (data: Buffer): Promise<void> => {
+    await job.beforeInput?.();
+    await new Promise((written) => stdin.write(data, written));
+  };
+  channel.inbox.read(write).then(
+    () => stdin.end(),
+    () => {},
+  );
+}
+
+async function finishOutput({ stdout, stderr }: Shell): Promise<void> {
+  const drain = (): boolean => [stdout.drain(), stderr.drain()].includes(true);
+  if (drain()) {
+    await pause(LINGER_MS);
+    drain();
+  }
+  stdout.abandon();
+  stderr.abandon();
+}
+
+/** Runs a script until its shell exits. A timeout or a cancel ends all that it started; otherwise that lives on. */
+export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; tag: Tag }> {
+  checkFolder(job.cwd);
+  const taking = takeShell(job.env, job.stdin === true);
+  if (!job.isBuiltin) openEgress();
+  const { shell, prelude } = await taking;
+  if (job.stdout) shell.stdout.sendTo(job.stdout);
+  if (job.stderr) shell.stderr.sendTo(job.stderr);
+  if (!channel.isStopped)
+    shell.run(`unset REPLY; cd -P ${quote(job.cwd)} || exit; unset OLDPWD; ${prelude}${job.script}`);
+
+  let over = false;
+  let killing: Promise<void> | undefined;
+  let timedOut = false;
+  const kill = (): void => {
+    if (!over) killing ??= killTree(shell.pid, shell.tag).catch(() => {});
+  };
+  const expire = (): void => {
+    timedOut = true;
+    kill();
+  };
+  const timer = job.timeoutMs === undefined ? undefined : setTimeout(expire, Math.min(job.timeoutMs, MAX_TIMER_MS));
+  channel.onStop(kill);
+  feedStdin(shell, job, channel);
+  job.onStart?.(shell);
+
+  // Exit, not close: "server &" keeps the pipes open.
+  const { code, signal } = await shell.exited;
+  clearTimeout(timer);
+  await killing;
+  await finishOutput(shell);
+  await killing;
+  over = true;
+  shell.stdin?.destroy();
+  setImmediate(keepSpare);
+  channel.throwIfStopped();
+  if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut }, tag: shell.tag };
+  // Node reports a real-time signal as exit code 0 with an empty name.
+  const exitCode = signal ? 128 + constants.signals[signal] : (code ?? 255);
+  return { exit: { exitCode, signal: signal ?? undefined, timedOut }, tag: shell.tag };
+}
