@@ -103,7 +103,6 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   setImmediate(keepSpare);
   channel.throwIfStopped();
   if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut }, tag: shell.tag };
-  // Node reports a real-time signal as exit code 0 with an empty name.
   const exitCode = signal ? 128 + constants.signals[signal] : (code ?? 255);
   return { exit: { exitCode, signal: signal ?? undefined, timedOut }, tag: shell.tag };
 }

@@ -32,12 +32,13 @@ const pipeTo = (redirection: string): string =>
 // On one line, so that error messages count lines as `bash -c` does.
 function bootScript(tag: Tag, stdin: boolean): string {
   return [
-    ...[...(stdin ? ['0<'] : []), '1>', '2>'].map(pipeTo),
+    ...[...(stdin ? ['5<'] : []), '6>', '7>'].map(pipeTo),
     // The first to be killed for memory, so that the guest lives to report it.
     `{ ${tagCommand(tag)}; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null || :`,
     'echo >&3',
     'read -ru3 -N2000000000 || :',
-    'exec 3<&-',
+    // Only now: while `echo` is redirected, /proc would show the guest the wrong stdout.
+    `exec 3<&- ${stdin ? '0<&5-' : ''} 1>&6- 2>&7-`,
     'eval "$REPLY"',
   ].join('; ');
 }
@@ -50,10 +51,10 @@ function openEnds(pid: number, stdin: boolean): Pick<Shell, 'stdin' | 'stdout' |
     return end;
   }
   try {
-    const stdout = open(1, constants.O_RDONLY);
-    const stderr = open(2, constants.O_RDONLY);
+    const stdout = open(6, constants.O_RDONLY);
+    const stderr = open(7, constants.O_RDONLY);
     return {
-      stdin: stdin ? new Socket({ fd: open(0, constants.O_WRONLY), readable: false }).on('error', () => {}) : undefined,
+      stdin: stdin ? new Socket({ fd: open(5, constants.O_WRONLY), readable: false }).on('error', () => {}) : undefined,
       stdout: new OutputPipe(stdout),
       stderr: new OutputPipe(stderr),
     };
