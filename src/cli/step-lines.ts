@@ -1,6 +1,6 @@
 import type { StepReport, TurnReport } from '../api/results/turn.js';
 import { duration, indent } from './format.js';
-import type { Style } from './print.js';
+import { printable, type Style } from './print.js';
 
 type Say = (text: string, style?: Style) => void;
 
@@ -14,9 +14,9 @@ function outcome(step: StepReport): [mark: string, words: string, style: Style] 
     case 'ran':
       return ['✓', `ran in ${took}`, 'green'];
     case 'failed':
-      return ['✗', `failed${step.exitCode === undefined ? '' : ` with exit code ${step.exitCode}`} in ${took}`, 'red'];
+      return ['✗', `failed in ${took}`, 'red'];
     case 'timeout':
-      return ['✗', `timed out after ${took}`, 'red'];
+      return ['✗', 'stopped', 'red'];
     case 'deferred':
       return ['!', 'deferred', 'yellow'];
     default:
@@ -34,7 +34,7 @@ export function sayStep(say: Say, step: StepReport, withLog: boolean): void {
   say(`${mark} ${stepName(step)}: ${words} (${step.reason})`, style);
   if (!(withLog || hasFailed(step)) || step.log.trim() === '') return;
   if (step.truncated) say('  │ … only the end of the log is kept', 'dim');
-  say(indent(step.log, '  │ '));
+  say(indent(printable(step.log), '  │ '));
 }
 
 export function turnSummary({ start, durationMs, savedMs }: TurnReport): string {

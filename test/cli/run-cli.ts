@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
-import { afterAll, expect } from 'vitest';
+import { afterAll, expect, vi } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 
 export const cliPath = resolve('dist/cli.js');
@@ -35,7 +35,7 @@ export function start(program, args, { input, ...options } = {}) {
     return { code, stdout: text('stdout'), stderr: text('stderr'), bytes: Buffer.concat(chunks.stdout) };
   });
   const printed = (pattern) =>
-    expect.poll(() => text('stdout') + text('stderr'), { timeout: 40_000, interval: 20 }).toMatch(pattern);
+    vi.waitFor(() => expect(text('stdout') + text('stderr')).toMatch(pattern), { timeout: 40_000, interval: 20 });
   return { child, ended, printed, text };
 }
 

@@ -91,7 +91,7 @@ describe('setup', () => {
     const startup = String.raw`printf '\033]0;title\007\033[2Jone\n10%%\r99%%\n'; exit 3`;
     const { stdout, stderr } = await cli.ok(['run', '-q', '--startup', startup, '--', 'echo after']);
     expect(stdout).toBe('after\n');
-    expect(stderr).toMatch(/^✗ startup script: failed with exit code 3 .*\n {2}│ one\n {2}│ 99%\n$/);
+    expect(stderr).toMatch(/^✗ startup script: failed in .* \(exit code 3\)\n {2}│ one\n {2}│ 99%\n$/);
   });
 
   test.each([
