@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { openBox } from '../support/box.js';
 import { skillFolder } from '../support/folders.js';
 import { scriptedModel } from '../support/scripted-model.js';
 
-const { model, script, requests } = await scriptedModel();
+const { model, script, dropScript, requests } = await scriptedModel();
 let box;
 let chats = 0;
 
@@ -21,6 +21,8 @@ beforeAll(async () => {
   await box.apps.save({ id: 'writer', skills: ['word-count', 'broken'], instructions: 'Be brief.' });
   await box.apps.save({ id: 'app' });
 });
+
+beforeEach(() => void dropScript());
 
 test('a turn prepares, streams, runs a skill and stores both messages', async () => {
   script({ text: ['Let me ', 'count.'], calls: [shell('word-count user_files/a.txt')] }, (body) => ({

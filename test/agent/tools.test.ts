@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { callTool } from '../../src/agent/tools/index.js';
+import { callTool, modelTools } from '../../src/agent/tools/index.js';
 import { openBox } from '../support/box.js';
 import { skillFolder } from '../support/folders.js';
 
@@ -9,13 +9,13 @@ const call = (name, input, target = chat) => callTool(`sandbox_${name}`, input, 
 
 async function ok(name, input) {
   const result = await call(name, input);
-  expect(result).toMatchObject({ isError: false });
+  expect(result.isError, result.output).toBe(false);
   return result.output;
 }
 
 async function refusal(name, input) {
   const result = await call(name, input);
-  expect(result).toMatchObject({ isError: true });
+  expect(result.isError, result.output).toBe(true);
   return result.output;
 }
 
@@ -191,4 +191,9 @@ test.each(['-n', `it's "$(touch ran)" \`touch ran\`; 語`, 'a[1] (b)+{c}^|*?\\']
   expect(await ok('find', { path: text, pattern: '**/*' })).toBe(`${path}\n`);
   expect(await ok('grep', { path: text, pattern: text, literal: true })).toBe(`${path}:1:${text}\n`);
   expect(await refusal('read_file', { path: 'ran' })).toContain('does not exist');
+});
+
+test('the schemas hold no bound that llama.cpp cannot make a grammar of, yet the bounds apply', async () => {
+  expect(JSON.stringify(modelTools.map((tool) => tool.parameters()))).not.toMatch(/maxLength|maxItems|\d{5}/);
+  expect(await refusal('ls', { path: 'a'.repeat(5000) })).toContain('4096');
 });

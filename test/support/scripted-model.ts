@@ -69,5 +69,6 @@ export async function scriptedModel(...answers) {
     model: { url: `http://127.0.0.1:${server.address().port}/v1`, name: 'scripted', apiKey: 'sk-scripted-0123456789' },
     requests,
     script: (...more) => answers.push(...more),
+    dropScript: () => answers.splice(0),
   };
 }

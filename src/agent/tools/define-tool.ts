@@ -29,12 +29,23 @@ function withoutNulls(input: unknown): unknown {
   return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
 }
 
+// llama.cpp makes a grammar of the schemas, and fails on a large count of repetitions. Input is still checked in full.
+function dropLargeBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  delete jsonSchema.maxLength;
+  delete jsonSchema.maxItems;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+}
+
 export function defineTool<Schema extends z.ZodObject>({ input, run, ...about }: Definition<Schema>): ModelTool {
   return {
     ...about,
     parameters() {
       // Some providers refuse a schema that names its dialect.
-      const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input', target: 'draft-7' });
+      const { $schema: _, ...schema } = z.toJSONSchema(input, {
+        io: 'input',
+        target: 'draft-7',
+        override: dropLargeBounds,
+      });
       return { ...schema, type: 'object' };
     },
     async call(given, context) {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { pathSchema, plainText } from '../../api/inputs.js';
+import { plainText } from '../../api/inputs.js';
 import { firstEntries } from '../truncate.js';
 import { defineTool } from './define-tool.js';
-import { absolutePath, mustBe, runScript } from './run-script.js';
+import { absolutePath, mustBe, optionalPath, runScript } from './run-script.js';
 import { relativeLines, SKIPPED_FOLDERS, walk } from './walk.js';
 
 export const find = defineTool({
@@ -11,7 +11,7 @@ export const find = defineTool({
   readOnly: true,
   input: z.strictObject({
     pattern: plainText.min(1).max(4096).describe('Such as *.csv, src/**/*.ts or *.{png,jpg}.'),
-    path: pathSchema.or(z.literal('')).optional().describe('The folder to search. Default: /workspace.'),
+    path: optionalPath.describe('The folder to search. Default: /workspace.'),
     limit: z.int().min(1).max(5000).optional().describe('The most paths to show. Default: 1000.'),
   }),
   async run({ pattern, path = '.', limit = 1000 }, context) {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { shellQuote } from '../../api/content.js';
-import { pathSchema, plainText } from '../../api/inputs.js';
+import { plainText } from '../../api/inputs.js';
 import { firstEntries, MAX_LINES } from '../truncate.js';
 import { defineTool } from './define-tool.js';
-import { absolutePath, mustBe, runScript } from './run-script.js';
+import { absolutePath, mustBe, optionalPath, runScript } from './run-script.js';
 import { relativeLines, SKIPPED_FOLDERS, walk } from './walk.js';
 
 const MAX_LINE_CHARACTERS = 500;
@@ -32,7 +32,7 @@ export const grep = defineTool({
       .max(8192)
       .refine((pattern) => !pattern.includes('\n'), 'must be one line')
       .describe('A Perl-style regular expression.'),
-    path: pathSchema.or(z.literal('')).optional().describe('A folder or a file. Default: /workspace.'),
+    path: optionalPath.describe('A folder or a file. Default: /workspace.'),
     glob: plainText.max(4096).optional().describe('Only files that match, such as *.ts or src/**/*.py.'),
     ignoreCase: z.boolean().optional(),
     literal: z.boolean().optional().describe('Take the pattern as plain text.'),

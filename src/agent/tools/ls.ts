@@ -1,16 +1,15 @@
 import * as z from 'zod';
 import { shellQuote } from '../../api/content.js';
-import { pathSchema } from '../../api/inputs.js';
 import { firstEntries } from '../truncate.js';
 import { defineTool } from './define-tool.js';
-import { absolutePath, mustBe, runScript } from './run-script.js';
+import { absolutePath, mustBe, optionalPath, runScript } from './run-script.js';
 
 export const ls = defineTool({
   name: 'sandbox_ls',
   description: 'List a folder in the sandbox, hidden files included. The name of a folder ends with /.',
   readOnly: true,
   input: z.strictObject({
-    path: pathSchema.or(z.literal('')).optional().describe('Default: /workspace.'),
+    path: optionalPath.describe('Default: /workspace.'),
     limit: z.int().min(1).max(5000).optional().describe('The most entries to show. Default: 500.'),
   }),
   async run({ path = '.', limit = 500 }, context) {

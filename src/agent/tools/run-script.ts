@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { shellQuote } from '../../api/content.js';
 import { WarmboxError } from '../../api/errors.js';
+import { plainText } from '../../api/inputs.js';
 import { HOME, WORKSPACE } from '../../wire/protocol.js';
 import { MAX_BYTES } from '../truncate.js';
 import type { ToolContext } from './define-tool.js';
@@ -8,6 +9,9 @@ import type { ToolContext } from './define-tool.js';
 // Well past what is shown, so that a cut is always noticed, and never falls inside a secret that is then shown unmasked.
 const CAPTURED_BYTES = 4 * MAX_BYTES;
 const KILLED_BY_SIGPIPE = 141;
+
+/** Models often send an empty text for the default, which is the workspace. */
+export const optionalPath = plainText.max(4096).optional();
 
 /** An absolute path, which no program can take for an option. */
 export function absolutePath(path: string): string {
