@@ -65,7 +65,7 @@ describe.each(setups)('limits for %s', (_, makeUser, prepare) => {
     const [, path] = (isV1 ? /:cpu(?:,\w+)?:(.*)/ : /^0::(.*)/m).exec(readFileSync(`/proc/${pid}/cgroup`, 'utf8'));
     const weight = () =>
       Number(readIfThere(join('/sys/fs/cgroup', isV1 ? `cpu/${path}/cpu.shares` : `${path}/cpu.weight`)));
-    expect(weight()).toBe(isV1 ? 2 : 1);
+    expect(weight()).toBe(isV1 ? 64 : 6);
     await owner.promote('share');
     expect(weight()).toBe(isV1 ? 512 : 50);
   });

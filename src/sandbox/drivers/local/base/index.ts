@@ -6,7 +6,7 @@ import { packageFile } from '../../../../package-files.js';
 import type { Host } from '../host.js';
 
 /** Raise it with any change to what is built, so that caches are rebuilt. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** A change to any of these makes a new base. */
 const HOST_STATE = [
@@ -19,6 +19,7 @@ const HOST_STATE = [
 ];
 const TRUST_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'PIP_CERT'];
 
+export const NODE_PREFIX = dirname(dirname(process.execPath));
 /** Where a sandbox finds a Node that the host keeps outside /usr, as nvm does. */
 export const COPIED_NODE = '/opt/node';
 
@@ -70,7 +71,7 @@ export function baseProvider(host: Host, dataDir: string): () => Promise<Base> {
       folder,
       runtime,
       node: copyNode ? join(folder, 'root', COPIED_NODE, 'bin/node') : process.execPath,
-      nodePrefix: copyNode ? COPIED_NODE : dirname(dirname(process.execPath)),
+      nodePrefix: copyNode ? COPIED_NODE : NODE_PREFIX,
       insideUsr,
     };
   };

@@ -20,7 +20,7 @@ import { readIfThere } from '../host.js';
 import { namesIn } from '../processes.js';
 import { runProgram } from '../run-program.js';
 import { aptSources } from './apt-sources.js';
-import { type BasePlan, COPIED_NODE } from './index.js';
+import { type BasePlan, COPIED_NODE, NODE_PREFIX } from './index.js';
 import { FOLDERS, SETTINGS } from './own-files.js';
 
 /** What programs in /usr need of the host's /etc and /var. None of it is a place for a secret. */
@@ -70,6 +70,12 @@ export async function fillRoot(root: string, plan: BasePlan): Promise<void> {
   const links = { '/var/run': '/run', '/var/lock': '/run/lock', '/etc/mtab': '/proc/self/mounts' };
   for (const [path, target] of Object.entries(links)) symlinkSync(target, root + path);
   if (plan.copyNode) await copyNode(root + COPIED_NODE);
+  if (existsSync(join(NODE_PREFIX, 'include/node'))) {
+    // node-gyp finds this Node's headers in its cache, and so builds native modules with no download.
+    const cache = `${HOME}/.cache/node-gyp/${process.versions.node}`;
+    write(`${cache}/installVersion`, '999\n');
+    symlinkSync(join(plan.copyNode ? COPIED_NODE : NODE_PREFIX, 'include'), `${root}${cache}/include`);
+  }
 }
 
 /** Copies what any user of the host may read. Links stay links. */
@@ -127,14 +133,13 @@ function accounts(): Record<string, string> {
 
 /** Node, npm and the headers for native modules, but nothing else that was installed beside them. */
 async function copyNode(to: string): Promise<void> {
-  const prefix = dirname(dirname(process.execPath));
-  const libraries = namesIn(join(prefix, 'lib')).filter((name) => name.startsWith('libnode.so'));
+  const libraries = namesIn(join(NODE_PREFIX, 'lib')).filter((name) => name.startsWith('libnode.so'));
   mkdirSync(join(to, 'bin'), { recursive: true });
   await runProgram('cp', ['--reflink=auto', process.execPath, join(to, 'bin/node')]);
   for (const part of ['include/node', 'lib/node_modules/npm', ...libraries.map((name) => `lib/${name}`)]) {
-    if (!existsSync(join(prefix, part))) continue;
+    if (!existsSync(join(NODE_PREFIX, part))) continue;
     mkdirSync(dirname(join(to, part)), { recursive: true });
-    await runProgram('cp', ['-RH', '--reflink=auto', join(prefix, part), join(to, part)]);
+    await runProgram('cp', ['-RH', '--reflink=auto', join(NODE_PREFIX, part), join(to, part)]);
   }
   rmSync(join(to, 'lib/node_modules/npm/npmrc'), { force: true });
   for (const script of ['npm-cli.js', 'npx-cli.js']) {

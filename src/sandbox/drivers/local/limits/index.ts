@@ -7,6 +7,8 @@ import { diskUse, filesystemUse, hostMemoryUse, memoryUse, threadCount, workload
 import { createWatchdog, type Watch } from './watchdog.js';
 
 const MB = 2 ** 20;
+/** Much less would starve a spare on a busy machine, past its steps' timeouts and while it holds kernel locks. */
+const BACKGROUND_SHARE = 1 / 8;
 
 export type Subject = {
   folder: string;
@@ -46,7 +48,7 @@ export function openLimits(host: Host, dataDir: string) {
     const parents = cgroups();
     const cgroup = createCgroup(parents, limits);
     try {
-      cgroup.apply(background ? 0 : limits.cpus);
+      cgroup.apply(limits.cpus * (background ? BACKGROUND_SHARE : 1));
     } catch (error) {
       void cgroup.remove();
       throw error;
