@@ -11,12 +11,15 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 // Every command loads these, and one tree-shaken file loads far faster than their hundreds of modules.
 const inlined = ['commander', 'ipaddr.js', 'kysely', 'zod'];
 
-async function bundle(options) {
+// esbuild escapes strings, but not regular expressions.
+const toAscii = (code) => code.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+async function bundle({ finish = (code) => code, ...options }) {
   const { outputFiles } = await build({ bundle: true, platform: 'node', target: 'node20', write: false, ...options });
   // By rename, so that a warmbox that is running never reads half a file.
-  for (const { path, contents } of outputFiles) {
+  for (const { path, text } of outputFiles) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.${process.pid}`, contents, { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
+    writeFileSync(`${path}.${process.pid}`, finish(text), { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
     renameSync(`${path}.${process.pid}`, path);
   }
   return outputFiles;
@@ -36,6 +39,7 @@ async function bundleCli(external) {
     define: { 'import.meta.url': '__filename' },
     minifyWhitespace: true,
     lineLimit: 200,
+    finish: toAscii,
     // require() of a package that is ESM alone would put its default export one level too deep.
     external: external.filter((name) => !['cli-truncate', 'string-width'].includes(name)),
   });

@@ -8,9 +8,10 @@ declare const PROGRAM_FILE: string;
 // Importing node:fs would load its streams and promises too.
 const require = createRequire(import.meta.url);
 const fs: typeof import('node:fs') = require('node:fs');
+const { fileURLToPath }: typeof import('node:url') = require('node:url');
 const { Script }: typeof import('node:vm') = require('node:vm');
 
-const filename = require.resolve(`./${PROGRAM_FILE}`);
+const filename = fileURLToPath(new URL(PROGRAM_FILE, import.meta.url));
 const cacheFile = `${filename}.${process.version}-${process.arch}.cache`;
 
 function readCache(): Buffer | undefined {
@@ -32,7 +33,8 @@ function writeCache(): void {
 }
 
 const cachedData = readCache();
-const script = new Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+// The bundle is ASCII, which needs no decoding.
+const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
 // Only functions that have run are cached, so wait for a call that runs a command in a sandbox.
 if (!cachedData && process.argv.includes('--')) process.on('exit', (code) => code === 0 && writeCache());
 script.runInThisContext()(require, filename);

@@ -41,6 +41,7 @@ async function openBox(command: Command): Promise<Warmbox> {
     const { connect } = await import('../client/connect.js');
     return connect({ url, apiKey: process.env.WARMBOX_API_KEY });
   }
+  (await import('./start-quickly.js')).startQuickly();
   const { openWarmbox } = await import('../warmbox/open.js');
   return openWarmbox({ ...localOptions(command), onBackgroundError: (error) => warn([error.message]) });
 }
