@@ -1,12 +1,10 @@
-import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, toWarmboxError, WarmboxError } from '../../../../api/errors.js';
-import { packageFile } from '../../../../package-files.js';
 import { deleteInBackground, runProgram } from '../run-program.js';
-import { seccompFilter } from '../seccomp.js';
 import { buildOnce, pruneCache } from './cache.js';
 import type { BasePlan } from './index.js';
 import { fillRoot } from './root-layer.js';
+import { fillRuntime } from './runtime.js';
 import { fillUsr } from './usr-layer.js';
 
 export async function build(kind: 'base' | 'runtime', folder: string, plan: BasePlan): Promise<void> {
@@ -30,11 +28,4 @@ async function fillBase(draft: string, plan: BasePlan): Promise<void> {
   // Both must have ended before a failure deletes the draft.
   const results = await Promise.allSettled([fillUsr(draft, plan.hidden), fillRoot(join(draft, 'root'), plan)]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
-}
-
-async function fillRuntime(draft: string): Promise<void> {
-  writeFileSync(join(draft, 'seccomp'), seccompFilter(process.arch));
-  writeFileSync(join(draft, 'guest'), '');
-  copyFileSync(packageFile('dist/guest.cjs'), join(draft, 'guest.cjs'));
-  chmodSync(draft, 0o755);
 }

@@ -1,0 +1,34 @@
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageFile } from '../../../../package-files.js';
+import { runProgram } from '../run-program.js';
+import { seccompFilter } from '../seccomp.js';
+
+const SCRIPT = "const { readFileSync: read } = require('node:fs'), { Script } = require('node:vm');";
+
+/** Runs the guest from bytecode, which spares each start the parsing. V8 falls back to the source by itself. */
+const LOADER = `${SCRIPT}
+const options = { filename: 'guest', cachedData: read('/.warmbox/bytecode') };
+new Script(read('/.warmbox/source.js', 'utf8'), options).runInThisContext()(require, module, exports);
+`;
+
+/** Compiles without running. It needs a process of its own, as bytecode fits only a V8 with the same flags. */
+const COMPILER = `${SCRIPT}
+const { setFlagsFromString } = require('node:v8'), folder = process.argv[1];
+setFlagsFromString('--no-lazy');
+const script = new Script(read(folder + '/source.js', 'utf8'), { filename: 'guest' });
+setFlagsFromString('--lazy');
+require('node:fs').writeFileSync(folder + '/bytecode', script.createCachedData());
+`;
+
+/** Fills the folder that becomes `/.warmbox`. */
+export async function fillRuntime(folder: string): Promise<void> {
+  const guest = readFileSync(packageFile('dist/guest.cjs'), 'utf8');
+  writeFileSync(join(folder, 'seccomp'), seccompFilter(process.arch));
+  // Node is mounted here.
+  writeFileSync(join(folder, 'guest'), '');
+  writeFileSync(join(folder, 'guest.cjs'), LOADER);
+  writeFileSync(join(folder, 'source.js'), `(function (require, module, exports) {${guest}\n})`);
+  await runProgram(process.execPath, ['-e', COMPILER, folder]);
+  chmodSync(folder, 0o755);
+}
