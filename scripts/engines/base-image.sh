@@ -22,7 +22,7 @@ packages=$(
 
 # What packages make when they are installed, and so do not list.
 root=$stage/root
-mkdir -p "$root"/{etc/apt/{apt.conf.d,sources.list.d},usr/local/{bin,lib/node_modules},var/lib/dpkg/{info,updates}}
+mkdir -p "$root"/{media,mnt,opt,srv,etc/apt/{apt.conf.d,sources.list.d},usr/local/{bin,lib/node_modules},var/lib/dpkg/{info,updates}}
 cp /usr/share/base-passwd/passwd.master "$root/etc/passwd"
 cp /usr/share/base-passwd/group.master "$root/etc/group"
 cp /usr/share/libc-bin/nsswitch.conf /usr/share/base-files/profile "$root/etc/"

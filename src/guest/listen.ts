@@ -54,10 +54,17 @@ function attach(stdio: Duplex, serve: Serve): void {
   });
 }
 
+function listen(serve: Serve): void {
+  createServer((socket) => {
+    socket.on('error', () => {});
+    greeted(socket, serve);
+  }).listen(SOCKET);
+}
+
 function join(stdio: Duplex, deadline: number): void {
   const socket = connect(SOCKET);
-  socket.once('error', (error) => {
-    if (Date.now() > deadline) throw error;
+  socket.once('error', () => {
+    if (Date.now() > deadline) process.exit(1);
     setTimeout(join, 10, stdio, deadline);
   });
   socket.once('connect', () => {
@@ -73,18 +80,13 @@ function join(stdio: Duplex, deadline: number): void {
 /**
  * The guest in a container, by its first argument:
  * `attach` serves stdin and stdout and ends with them; `listen` outlives its connections, each made by a `join`.
+ * `stdio` is a function because a container that only listens may have no stdin.
  */
-export function serveInContainer(mode: string, stdio: Duplex, serve: Serve): void {
+export function serveInContainer(mode: string, stdio: () => Duplex, serve: Serve): void {
   const { env } = process;
   Object.assign(env, { HOME, USER: 'root', LOGNAME: 'root', SHELL: '/bin/bash', LANG: env.LANG ?? 'C.UTF-8' });
   env.PATH = `${HOME}/.local/bin:${env.PATH ?? '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'}`;
-  if (mode === 'attach') attach(stdio, serve);
-  else if (mode === 'join') join(stdio, Date.now() + PATIENCE_MS);
-  else
-    createServer((socket) =>
-      greeted(
-        socket.on('error', () => {}),
-        serve,
-      ),
-    ).listen(SOCKET);
+  if (mode === 'attach') attach(stdio(), serve);
+  else if (mode === 'join') join(stdio(), Date.now() + PATIENCE_MS);
+  else listen(serve);
 }

@@ -228,7 +228,7 @@ test('in listen mode the guest outlives its connections', async () => {
 });
 
 describe('what is wrong is named', () => {
-  const doctor = (settings) => diagnose({ ...options, docker: settings, fix: false, say() {} });
+  const doctor = (settings) => diagnose({ ...options, docker: settings, fix: true, say() {} });
 
   test('nothing', async () => {
     expect(await doctor({ runtime })).toContainEqual(expect.objectContaining({ name: 'sandbox', status: 'ok' }));
