@@ -126,6 +126,14 @@ test('the guest outlives stray signals, a flood and the loss of its folders', as
   expect(await own.sh('pwd; cat /proc/self/oom_score_adj')).toBe('/workspace\n1000\n');
 });
 
+test('killing the spare shell never harms the next command', async () => {
+  const own = await startGuest();
+  for (let round = 0; round < 20; round++) {
+    await own.exec('pkill -x bash');
+    expect(await own.sh('echo fine')).toBe('fine\n');
+  }
+});
+
 test('a terminal is real, and is resized before what is typed next', async () => {
   let screen = '';
   const params = { cwd: '/tmp', env: {}, cols: 91, rows: 17 };

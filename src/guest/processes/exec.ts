@@ -1,4 +1,5 @@
 import { WarmboxError } from '../../api/errors.js';
+import type { Signal } from '../../api/inputs.js';
 import type { Channel } from '../../wire/channel.js';
 import { type Exit, type GuestCalls, STDERR, STDOUT } from '../../wire/protocol.js';
 import { envWith } from './environment.js';
@@ -16,17 +17,27 @@ export async function exec(params: GuestCalls['exec']['params'], channel: Channe
     );
   }
   const env = envWith(params.env);
-  let onStart: ((shell: Shell) => void) | undefined;
-  const started = new Promise<Shell>((resolve) => {
-    onStart = resolve;
-  });
+  const signals: Signal[] = [];
+  let delivered = 0;
+  let shell: Shell | undefined;
+  function deliverSignals(): void {
+    // To the whole group, as a terminal does, since bash would not pass them on.
+    if (!shell || shell.hasExited()) return;
+    for (const signal of signals.slice(delivered)) sendSignal(-shell.pid, signal);
+    delivered = signals.length;
+  }
   channel.onNote = (text) => {
     const { signal }: GuestCalls['exec']['note'] = JSON.parse(text);
-    // To the whole group, as a terminal does, since bash would not pass it on.
-    void started.then((shell) => shell.hasExited() || sendSignal(-shell.pid, signal));
+    signals.push(signal);
+    deliverSignals();
   };
+  function onStart(started: Shell): void {
+    shell = started;
+    deliverSignals();
+  }
+  const wasSignalled = (): boolean => delivered > 0;
   const stdout = (data: Buffer): Promise<void> => channel.write(data, STDOUT);
   const stderr = (data: Buffer): Promise<void> => channel.write(data, STDERR);
-  const job = { ...commandScript(command, env), cwd, env, stdin, timeoutMs, stdout, stderr, onStart };
+  const job = { ...commandScript(command, env), cwd, env, stdin, timeoutMs, stdout, stderr, onStart, wasSignalled };
   return (await runJob(job, channel)).exit;
 }

@@ -11,7 +11,7 @@ import { killTree, pause } from './kill-tree.js';
 import type { OutputSink } from './output-pipe.js';
 import { quote } from './scripts.js';
 import type { Shell } from './shell.js';
-import { keepSpare, takeShell } from './spare-shell.js';
+import { replaceSpare, takeShell } from './spare-shell.js';
 import type { Tag } from './tags.js';
 
 export type Job = {
@@ -26,6 +26,8 @@ export type Job = {
   stdout?: OutputSink;
   stderr?: OutputSink;
   onStart?(shell: Shell): void;
+  /** Whether its caller has sent it a signal. */
+  wasSignalled?(): boolean;
   /** Awaited before each piece of stdin. */
   beforeInput?(): Promise<unknown>;
 };
@@ -74,7 +76,8 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   const { shell, prelude } = await taking;
   if (job.stdout) shell.stdout.sendTo(job.stdout);
   if (job.stderr) shell.stderr.sendTo(job.stderr);
-  if (!channel.isStopped)
+  const delivered =
+    !channel.isStopped &&
     shell.run(`unset REPLY; cd -P ${quote(job.cwd)} || exit; unset OLDPWD; ${prelude}${job.script}`);
 
   let over = false;
@@ -100,8 +103,10 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   await killing;
   over = true;
   shell.stdin?.destroy();
-  setImmediate(keepSpare);
+  replaceSpare();
   channel.throwIfStopped();
+  // Another command's `pkill bash` hit the spare shell just as it was taken.
+  if (signal && !timedOut && !job.stdin && !job.wasSignalled?.() && !(await delivered)) return runJob(job, channel);
   if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut }, tag: shell.tag };
   const exitCode = signal ? 128 + constants.signals[signal] : (code ?? 255);
   return { exit: { exitCode, signal: signal ?? undefined, timedOut }, tag: shell.tag };

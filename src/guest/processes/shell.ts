@@ -20,8 +20,8 @@ export type Shell = {
   stderr: OutputPipe;
   exited: Promise<Ending>;
   hasExited(): boolean;
-  /** Once only. */
-  run(script: string): void;
+  /** Once only. Resolves to false if the shell died without having read the script. */
+  run(script: string): Promise<boolean>;
 };
 
 // Node can only make socket pairs, on which `> /dev/stderr` and `cat /dev/stdin` fail. So bash makes real pipes, and the
@@ -102,7 +102,11 @@ export function startShell(wanted: Variables, stdin: boolean): Promise<Shell> {
     control.once('data', () => {
       try {
         clearTimeout(stuck);
-        const run = (script: string): void => void control.write(script, () => control.destroy());
+        const run = (script: string): Promise<boolean> => {
+          if (control.destroyed || control.readableEnded) return Promise.resolve(false);
+          control.end(script);
+          return new Promise((closed) => control.on('close', (hadError) => closed(!hadError)));
+        };
         resolve({ pid, tag, env, exited, hasExited: () => ending !== undefined, run, ...openEnds(pid, stdin) });
         ready = true;
       } catch (error) {

@@ -4,18 +4,31 @@ import { sendSignal } from './kill-tree.js';
 import { changeEnv } from './scripts.js';
 import { type Shell, startShell } from './shell.js';
 
+/** A command that comes this soon after the last is one of a series. */
+const SERIES_GAP_MS = 5;
+
 let spare: Promise<Shell | undefined> | undefined;
+let lastEndedAt = 0;
 
 /** Starts a shell ahead of the next command, since starting one is most of what a short command costs. */
 export function keepSpare(): void {
   spare ??= startShell(envWith(), false).catch(() => undefined);
 }
 
+/** Called when a command has ended. Forking blocks the guest, so it waits until the result is on its way. */
+export function replaceSpare(): void {
+  lastEndedAt = Date.now();
+  setImmediate(keepSpare);
+}
+
 /** A ready shell, and the commands that give it `env`. */
 export async function takeShell(env: Variables, stdin: boolean): Promise<{ shell: Shell; prelude: string }> {
   const taken = stdin ? undefined : spare;
   if (taken) spare = undefined;
+  const inSeries = Date.now() - lastEndedAt < SERIES_GAP_MS;
   const waiting = await taken;
+  // Then the next shell starts while this command runs.
+  if (inSeries) setImmediate(keepSpare);
   if (waiting && !waiting.hasExited()) {
     const prelude = changeEnv(waiting.env, env);
     if (prelude !== undefined) return { shell: waiting, prelude };
