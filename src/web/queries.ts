@@ -1,4 +1,4 @@
-import { MutationCache, QueryCache, QueryClient, queryOptions } from '@tanstack/react-query';
+import { MutationCache, QueryCache, QueryClient, type QueryFilters, queryOptions } from '@tanstack/react-query';
 import { codeOf } from '../api/errors.js';
 import { box } from './box.js';
 import { setSignedOut } from './shell/session.js';
@@ -23,7 +23,16 @@ type Topic = 'skills' | 'apps' | 'chats' | 'files';
 
 /** Resolves when what is on screen about these topics has been read again. */
 export async function refresh(...topics: Topic[]): Promise<void> {
-  await Promise.all(topics.map((topic) => queryClient.invalidateQueries({ queryKey: [topic] })));
+  const filter: QueryFilters = { predicate: ({ queryKey }) => topics.some((topic) => topic === queryKey[0]) };
+  // A first read that is under way would be kept, though it may have begun before the change.
+  await queryClient.cancelQueries(filter);
+  await queryClient.invalidateQueries(filter);
+}
+
+/** What failed together mostly had one cause, so it is tried again together. */
+export function retryFailed(): void {
+  void queryClient.resetQueries({ predicate: ({ state }) => state.status === 'error' && state.data === undefined });
+  void queryClient.refetchQueries({ predicate: ({ state }) => state.status === 'error' });
 }
 
 export const infoQuery = queryOptions({ queryKey: ['info'], queryFn: () => box.info(), staleTime: 60_000 });

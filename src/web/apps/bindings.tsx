@@ -37,7 +37,7 @@ export function Bindings({ bindings, onChange }: { bindings: string[]; onChange(
           return (
             <li key={name} className="wrap">
               <span className="ordinal">{index + 1}</span>
-              <Link className="name clip grow" to={skillPath(name)}>
+              <Link className="name clip grow basis" to={skillPath(name)}>
                 {name}
               </Link>
               <div className="row tight">

@@ -121,7 +121,7 @@ function OpenChat({ chat }: { chat: Chat }) {
             <Composer turn={turn} />
           </div>
         </section>
-        <SandboxPanel chat={chat} status={closing ? undefined : status.data} error={status.error} />
+        <SandboxPanel chat={chat} turn={turn} status={closing ? undefined : status.data} error={status.error} />
       </div>
     </Page>
   );

@@ -59,17 +59,16 @@ function ToolCall({ call: { tool, input, output, isError, running } }: { call: P
   const command = commandOf(input);
   const [open, setOpen] = useState(command !== undefined || isError);
   const summary = command ?? JSON.stringify(input) ?? '';
+  const fitsHead = command !== undefined && command.length <= 200 && !command.includes('\n');
   return (
     <div className="tool">
       <button type="button" className="setup-head" aria-expanded={open} onClick={() => setOpen(!open)}>
         {running ? <LoaderCircle className="spin" /> : <ChevronRight className="chevron" />}
         <span className="mono muted">{command === undefined ? tool : '$'}</span>
-        <span className="mono clip grow">{summary.slice(0, 200)}</span>
+        <span className={open && fitsHead ? 'mono grow plain' : 'mono grow clip'}>{summary.slice(0, 200)}</span>
         {isError && <Badge tone="danger">failed</Badge>}
       </button>
-      {open && (summary.length > 60 || summary.includes('\n')) && (
-        <Output label={`Input of ${tool}`}>{command ?? JSON.stringify(input, null, 2)}</Output>
-      )}
+      {open && !fitsHead && <Output label={`Input of ${tool}`}>{command ?? JSON.stringify(input, null, 2)}</Output>}
       {open && output && (
         <Output label={`Output of ${tool}`} tail>
           {terminalText(output)}

@@ -1,8 +1,7 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { Box, Braces, FolderTree, Moon, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Chat, ChatSummary } from '../../client/index.js';
-import { refresh } from '../queries.js';
 import { Button } from '../ui/button.js';
 import { Empty } from '../ui/empty.js';
 import { Loaded, Loading } from '../ui/loaded.js';
@@ -13,15 +12,18 @@ import { Tabs } from '../ui/tabs.js';
 import { onDemand } from '../workspace/file-queries.js';
 import { Terminal } from '../workspace/terminal.js';
 import { ChatFiles } from './chat-files.js';
+import type { TurnRunner } from './use-turn.js';
 
 type Status = ChatSummary['status'];
 
+type Props = { chat: Chat; turn: TurnRunner; status?: Status; error: Error | null };
+
 /** Looking at a chat must not wake it, or run its setup out of sight. */
-export function SandboxPanel({ chat, status, error }: { chat: Chat; status?: Status; error: Error | null }) {
+export function SandboxPanel({ chat, turn, status, error }: Props) {
   const [panel, setPanel] = useSearchParam('panel', 'files');
   const whenAwake = (content: ReactNode) => {
     if (!status) return error ? <ErrorNotice error={error} /> : <Loading />;
-    return status === 'awake' ? content : <NotAwake chat={chat} status={status} />;
+    return status === 'awake' ? content : <NotAwake turn={turn} status={status} />;
   };
   return (
     <Tabs
@@ -41,7 +43,7 @@ const notAwake = {
   asleep: {
     icon: Moon,
     title: 'The sandbox is asleep',
-    text: 'Its files are kept, and waking it runs no step.',
+    text: 'Its files are kept, and no step that has run will run again.',
     action: 'Wake it',
   },
   reclaimed: {
@@ -53,21 +55,17 @@ const notAwake = {
   empty: { icon: Box, title: 'No sandbox yet', text: 'The first turn makes one.', action: 'Set it up now' },
 };
 
-function NotAwake({ chat, status }: { chat: Chat; status: Exclude<Status, 'awake'> }) {
-  const wake = useMutation({ mutationFn: () => chat.files.list(), onSuccess: () => refresh('chats') });
+function NotAwake({ turn, status }: { turn: TurnRunner; status: Exclude<Status, 'awake'> }) {
   const { icon, title, text, action } = notAwake[status];
   const button = (
-    <Button small busy={wake.isPending} onClick={() => wake.mutate()}>
+    <Button small disabled={turn.live !== undefined} onClick={() => turn.run({ rerun: undefined })}>
       {action}
     </Button>
   );
   return (
-    <>
-      <ErrorNotice error={wake.error} />
-      <Empty icon={icon} title={title} action={button}>
-        {text}
-      </Empty>
-    </>
+    <Empty icon={icon} title={title} action={button}>
+      {text}
+    </Empty>
   );
 }
 
@@ -80,11 +78,21 @@ function StateFile({ chat }: { chat: Chat }) {
         <code>~/.fastgpt/agent-skill-entrypoints/state.json</code>.
       </p>
       <Loaded query={state}>
-        {(file) => (
-          <Output label="Contents of state.json">
-            {file ? JSON.stringify(file, null, 2) : 'Nothing is recorded.'}
-          </Output>
-        )}
+        {(file) =>
+          file ? (
+            <>
+              <dl className="facts">
+                <dt>sandboxEntrypointHash</dt>
+                <dd className="mono">{file.sandboxEntrypointHash ?? 'none'}</dd>
+                <dt>skillEntrypoints</dt>
+                <dd className="mono plain">{file.skillEntrypoints.join('\n') || 'none'}</dd>
+              </dl>
+              <Output label="Contents of state.json">{JSON.stringify(file, null, 2)}</Output>
+            </>
+          ) : (
+            <p>Nothing is recorded yet.</p>
+          )
+        }
       </Loaded>
     </div>
   );

@@ -1,11 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
 import { codeOf } from '../../api/errors.js';
-import type { Chat, SendEvent } from '../../client/index.js';
+import type { Chat, PrepareOptions, SendEvent } from '../../client/index.js';
 import { refresh } from '../queries.js';
 import { applySendEvent, type LiveTurn, type Part } from './live-turn.js';
 
-export type TurnRequest = { text: string; files: File[]; shell: boolean } | { rerun: 'failed' | 'all' };
+export type TurnRequest = { text: string; files: File[]; shell: boolean } | { rerun: PrepareOptions['rerun'] };
 
 export type TurnRunner = {
   live?: LiveTurn;

@@ -80,7 +80,7 @@ function Verdict({ report }: { report: CheckReport }) {
       <Warnings tone="danger" warnings={report.problems} />
       <Warnings warnings={report.warnings} />
       <Timeline steps={[firstRun, secondRun].filter((run) => run !== undefined)} names={runs} />
-      {firstRun && (
+      {firstRun?.status === 'ran' && (
         <small>
           Its timeout is {timeoutSeconds} s
           {neededTimeoutSeconds !== undefined && `; it needs ${neededTimeoutSeconds} s`}.{' '}

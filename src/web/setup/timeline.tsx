@@ -1,6 +1,8 @@
 import { ChevronRight } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { Link, useLocation } from 'react-router';
 import { formatDuration } from '../format.js';
+import { draftPath } from '../paths.js';
 import { Output } from '../ui/output.js';
 import { terminalText } from '../ui/terminal-text.js';
 import { stepName, type TimelineStep, wentWrong } from './live-steps.js';
@@ -78,18 +80,30 @@ function StepRow({ step, name, offset, duration, total, focused }: RowProps) {
   );
 }
 
+const silences: Partial<Record<TimelineStep['status'], string>> = {
+  running: 'No output yet.',
+  skipped: 'It did not run on this turn.',
+  deferred: 'It did not run on this turn.',
+};
+
 function StepLog({ step, name }: { step: TimelineStep; name: string }) {
-  const silent = step.status === 'skipped' ? 'It did not run on this turn.' : 'No output.';
+  const { pathname } = useLocation();
+  const editMode = wentWrong(step) && step.skill ? draftPath(step.skill) : undefined;
+  const silent = silences[step.status] ?? 'No output.';
   return (
     <div className="step-log">
       <Output label={`Log of ${name}`} tail>
         {step.truncated && <span className="muted">{'Earlier output was cut.\n'}</span>}
         {terminalText(step.log) || <span className="muted">{silent}</span>}
       </Output>
-      <p className="step-facts">
-        {step.reason}
-        {step.exitCode !== undefined && ` · exit code ${step.exitCode}`} · <span className="mono">{step.key}</span>
-      </p>
+      <div className="step-facts row wrap">
+        <span className="grow basis">
+          {step.reason}
+          {step.exitCode !== undefined && !step.reason.includes('exit code') && ` · exit code ${step.exitCode}`} ·{' '}
+          <span className="mono">{step.key}</span>
+        </span>
+        {editMode && editMode !== pathname && <Link to={`${editMode}?file=entrypoint.sh`}>Edit entrypoint.sh</Link>}
+      </div>
     </div>
   );
 }

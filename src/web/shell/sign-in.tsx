@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useSearchParams } from 'react-router';
-import { queryClient } from '../queries.js';
+import { retryFailed } from '../queries.js';
 import { Button } from '../ui/button.js';
 import { Field } from '../ui/field.js';
 import { Form } from '../ui/form.js';
@@ -13,7 +13,7 @@ export function SignIn() {
   const [search] = useSearchParams();
   const submit = useMutation({
     mutationFn: () => signIn(key.trim()),
-    onSuccess: () => void queryClient.resetQueries({ predicate: (query) => query.state.status === 'error' }),
+    onSuccess: retryFailed,
   });
   return (
     <main className="sign-in">

@@ -1,5 +1,6 @@
 import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { retryFailed } from '../queries.js';
 import { Button } from './button.js';
 import { ErrorNotice } from './notice.js';
 
@@ -13,7 +14,7 @@ export function Loading({ label = 'Loading' }: { label?: string }) {
 }
 
 type Props<Data> = {
-  query: { data: Data | undefined; error: Error | null; refetch(): unknown };
+  query: { data: Data | undefined; error: Error | null };
   label?: string;
   children(data: Data): ReactNode;
 };
@@ -21,7 +22,7 @@ type Props<Data> = {
 /** A query's three states. Data that is on screen stays there when a later read fails. */
 export function Loaded<Data>({ query, label, children }: Props<Data>) {
   const retry = (
-    <Button small onClick={() => query.refetch()}>
+    <Button small onClick={retryFailed}>
       Try again
     </Button>
   );
