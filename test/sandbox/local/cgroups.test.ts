@@ -22,8 +22,8 @@ function unified(processes) {
 
 test('in a delegated version 2 cgroup, the owner steps aside and limits its sandboxes beneath', () => {
   const { own, mountinfo } = unified([process.pid]);
-  const cgroup = createCgroup(findParents('0::/app\n', mountinfo), limitsSchema.parse({}));
-  cgroup.apply(2);
+  const cgroup = createCgroup(findParents('0::/app\n', mountinfo));
+  cgroup.apply(limitsSchema.parse({ cpus: 2 }));
   expect(readFileSync(join(own, 'warmbox-owner/cgroup.procs'), 'utf8')).toBe(String(process.pid));
   expect(readFileSync(join(own, 'cgroup.subtree_control'), 'utf8')).toBe('+memory +pids +cpu');
   expect(cgroup.joinFiles).toEqual([expect.stringMatching(/\/app\/warmbox-\d[^/]+\/cgroup\.procs$/)]);

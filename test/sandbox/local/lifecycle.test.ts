@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ownCgroups } from '../../../src/sandbox/drivers/local/limits/index.js';
-import { statusOf } from '../../../src/sandbox/drivers/local/processes.js';
+import { childrenOf, descendantsOf, statusOf } from '../../../src/sandbox/drivers/local/processes.js';
 import { writeTree } from '../../support/folders.js';
 import { users } from '../../support/ordinary-user.js';
 import { startOwner } from './owner.js';
@@ -30,9 +30,22 @@ describe.each(users)('for %s', (_, makeUser) => {
       await Promise.all([owner.stop('kept'), owner.stop('kept')]);
       expect(alive(pids)).toEqual([]);
     }
-    expect(cgroupsOf(owner)).toEqual([]);
     await owner.start('kept', { create: false });
     expect(await owner.output('kept', 'cat ./n /usr/n /etc/n | xargs')).toBe('1 2 3 1 2 3 1 2 3');
+  });
+
+  test('a waiting launcher that was killed is replaced, and closing leaves no process or cgroup', async () => {
+    const closing = startOwner(user);
+    for (const id of ['one', 'two']) await closing.start(id);
+    const waiting = childrenOf(closing.pid).at(-1);
+    expect(closing.processes()).not.toContain(waiting);
+    process.kill(waiting, 'SIGKILL');
+    await expect.poll(() => childrenOf(closing.pid), { timeout: 20_000 }).not.toContain(waiting);
+    await closing.start('three');
+    const pids = descendantsOf(closing.pid);
+    await closing.end();
+    await expect.poll(() => alive(pids), { timeout: 20_000 }).toEqual([]);
+    expect(cgroupsOf(closing)).toEqual([]);
   });
 
   test('a sandbox or snapshot whose files are gone is not found, and a bad name is refused', async () => {
@@ -79,9 +92,9 @@ describe.each(users)('for %s', (_, makeUser) => {
 
   test('sandboxes die with their owner, and the next owner finds their files and clears what is left', async () => {
     const first = startOwner(user);
-    await first.start('orphan');
+    await Promise.all(['orphan', 'sibling'].map((id) => first.start(id)));
     await first.output('orphan', 'echo kept >file; setsid sleep 99 >&- 2>&- &');
-    const pids = first.processes();
+    const pids = descendantsOf(first.pid);
     const next = startOwner(user);
     await first.kill();
     await expect.poll(() => alive(pids), { timeout: 20_000 }).toEqual([]);

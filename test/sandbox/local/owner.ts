@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { afterAll, expect } from 'vitest';
-import { descendantsOf } from '../../../src/sandbox/drivers/local/processes.js';
+import { childrenOf, descendantsOf, statusOf } from '../../../src/sandbox/drivers/local/processes.js';
 import { tempFolder } from '../../support/folders.js';
 
 const OPERATIONS = 'start run stop promote limitHit remove snapshot removeSnapshot list sweep diagnose'.split(' ');
@@ -61,7 +61,11 @@ export function startOwner(user, { dataDir = join(user.home, 'data'), env = {}, 
     dataDir,
     pid: child.pid,
     folderOf: (id) => join(dataDir, 'local/sandboxes', id),
-    processes: () => descendantsOf(child.pid),
+    /** Those of its sandboxes, less the launcher that waits for the next one. */
+    processes: () =>
+      childrenOf(child.pid)
+        .filter((pid) => statusOf(pid)?.name === 'bwrap')
+        .flatMap((pid) => [pid, ...descendantsOf(pid)]),
     /** The output of a command that must succeed. */
     async output(id, command) {
       const { exitCode, output } = await owner.run(id, command);

@@ -3,9 +3,10 @@ import { resolve } from 'node:path';
 import { toWarmboxError, WarmboxError } from '../../../api/errors.js';
 import type { DoctorOptions, Driver, DriverOptions, Finding, RunningSandbox, SandboxSpec } from '../../driver.js';
 import { baseProvider } from './base/index.js';
+import { restsOnSnapshot } from './boot-script.js';
 import { foldersIn } from './folders.js';
 import { describeHost } from './host.js';
-import { restsOnSnapshot } from './launch.js';
+import { discardLauncher, launcherSupply } from './launchers.js';
 import { openLimits } from './limits/index.js';
 import { endAbandonedProcesses, endRecordedProcesses } from './process-record.js';
 import { runSandbox } from './sandbox.js';
@@ -20,6 +21,7 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
   const folders = foldersIn(dataDir, host);
   const currentBase = baseProvider(host, dataDir);
   const limits = openLimits(host, dataDir);
+  const launchers = launcherSupply(host, limits.createCgroup);
   const running = new Map<string, RunningSandbox>();
   const queues = new Map<string, Promise<unknown>>();
 
@@ -41,15 +43,18 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     if (!existed && !spec.create) throw gone(`sandbox ${spec.id}`);
     const base = await currentBase();
     if (existed) await folders.release(spec.id);
-    else folders.create(spec.id);
-    const confinement = limits.confine(spec);
+    const launcher = launchers.take();
     try {
+      if (!existed) folders.create(spec.id);
+      const confinement = limits.confine(spec, launcher.cgroup);
       const plan = { host, base, folder: folders.sandbox(spec.id), snapshot, confinement };
-      const sandbox = await runSandbox(plan, () => running.delete(spec.id));
+      const sandbox = await runSandbox(launcher, plan, () => running.delete(spec.id));
       running.set(spec.id, sandbox);
+      // Now, while this process has nothing to do but wait for the guest.
+      launchers.refill();
       return sandbox;
     } catch (error) {
-      await confinement.release();
+      await discardLauncher(launcher);
       throw error;
     }
   }
@@ -84,7 +89,7 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     },
     async close() {
       await Promise.all(queues.values());
-      await Promise.all([...running.values()].map((sandbox) => sandbox.stop()));
+      await Promise.all([launchers.close(), ...[...running.values()].map((sandbox) => sandbox.stop())]);
     },
   };
 }

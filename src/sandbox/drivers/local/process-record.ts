@@ -1,4 +1,4 @@
-import { openSync, rmSync, writeSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WarmboxError } from '../../../api/errors.js';
@@ -10,20 +10,14 @@ import { kill, processesNamed, stampIsAlive, stampOf, statusOf } from './process
 
 const PATIENCE_MS = 30_000;
 
-const recordIn = (folder: string) => join(folder, 'processes');
+export const RECORD_FILE = 'processes';
 
-export function openRecord(folder: string): number {
+const recordIn = (folder: string) => join(folder, RECORD_FILE);
+
+export function recordLauncher(folder: string, pid: number): void {
+  // A new file, as ext4 makes the rewriting of an old one wait for the disk.
   rmSync(recordIn(folder), { force: true });
-  return openSync(recordIn(folder), 'a');
-}
-
-export function recordLauncher(record: number, pid: number): void {
-  try {
-    writeSync(record, `launcher ${stampOf(pid)}\n`);
-  } catch (error) {
-    kill(-pid);
-    throw error;
-  }
+  writeFileSync(recordIn(folder), `launcher ${stampOf(pid)}\n`);
 }
 
 /** Those of the recorded processes that still run. With `only`, none unless that is the recorded launcher. */

@@ -1,21 +1,27 @@
-import { once } from 'node:events';
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { messageOf, WarmboxError } from '../../../api/errors.js';
 import type { RunningSandbox } from '../../driver.js';
+import { type BootPlan, bootScript, MOUNTED } from './boot-script.js';
 import { workloadEnvironment } from './environment.js';
 import { startFailure } from './explain.js';
-import { type Launch, launch, MOUNTED } from './launch.js';
-import { endRecordedProcesses, recordedProcesses } from './process-record.js';
+import type { Launcher } from './launchers.js';
+import { endRecordedProcesses, recordedProcesses, recordLauncher } from './process-record.js';
 import { kill } from './processes.js';
 
 const KEPT_STDERR = 4096;
 
 /** Resolves while the guest is still booting, so that the caller's first frames wait for it and not the reverse. */
-export async function runSandbox(plan: Launch, onEnd: () => void): Promise<RunningSandbox> {
+export async function runSandbox(launcher: Launcher, plan: BootPlan, onEnd: () => void): Promise<RunningSandbox> {
   const { folder, confinement } = plan;
-  const child = launch(plan);
+  const { child, closed } = launcher;
+  const control = child.stdio?.[3];
   const { pid, stdin, stdout, stderr } = child;
-  if (!pid || !stdin || !stdout || !stderr) throw startFailure(messageOf((await once(child, 'error'))[0]));
+  if (!pid || !stdin || !stdout || !stderr || !(control instanceof Duplex)) {
+    await closed;
+    throw startFailure(messageOf(launcher.spawnError));
+  }
+  recordLauncher(folder, pid);
+  control.end(bootScript(plan), () => control.destroy());
   const stream = joinPipes(stdin, stdout);
   let said = '';
   let lastHeard = 0;
@@ -43,7 +49,6 @@ export async function runSandbox(plan: Launch, onEnd: () => void): Promise<Runni
     );
   }
 
-  const closed = new Promise((resolve) => child.on('close', resolve));
   const ended = new Promise((resolve) => child.on('exit', resolve)).then(async () => {
     try {
       await endRecordedProcesses(folder, pid);

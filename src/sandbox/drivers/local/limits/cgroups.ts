@@ -63,10 +63,13 @@ function delegate(folder: string, wanted: Controller[]): Controller[] {
 
 let made = 0;
 
-/** One sandbox's cgroups. `apply` makes them; `remove` is safe whether or not that succeeded. */
-export function createCgroup(parents: Parents, limits: Limits) {
+export type Cgroup = ReturnType<typeof createCgroup>;
+
+/** One sandbox's cgroups, as yet without limits. */
+export function createCgroup(parents: Parents) {
   const name = `warmbox-${ownStamp()}-${made++}`;
   const versions = new Map(Object.values(parents).map(({ folder, version }) => [join(folder, name), version]));
+  for (const folder of versions.keys()) mkdirSync(folder);
   const pathOf = (controller: Controller, v1: string, v2: string) => {
     const parent = parents[controller];
     return parent && join(parent.folder, name, parent.version === 1 ? v1 : v2);
@@ -84,14 +87,13 @@ export function createCgroup(parents: Parents, limits: Limits) {
     // A lone thread that moves itself through `tasks` skips a kernel lock that takes many milliseconds to get.
     joinFiles: [...versions].map(([folder, version]) => join(folder, version === 1 ? 'tasks' : 'cgroup.procs')),
     setShare,
-    apply(cpus: number): void {
-      for (const folder of versions.keys()) mkdirSync(folder);
+    apply(limits: Limits): void {
       const bytes = limits.memoryMb * 2 ** 20;
       set(pathOf('memory', 'memory.limit_in_bytes', 'memory.max'), bytes);
       const swap = pathOf('memory', 'memory.memsw.limit_in_bytes', 'memory.swap.max');
       if (swap && existsSync(swap)) set(swap, parents.memory?.version === 1 ? bytes : 0);
       set(pathOf('pids', 'pids.max', 'pids.max'), limits.processes);
-      if (cpus !== 1) setShare(cpus);
+      if (limits.cpus !== 1) setShare(limits.cpus);
     },
     memoryKills: () => count(pathOf('memory', 'memory.oom_control', 'memory.events'), 'oom_kill'),
     refusedForks: () => count(pathOf('pids', 'pids.events', 'pids.events'), 'max'),

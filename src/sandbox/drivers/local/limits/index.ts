@@ -2,7 +2,7 @@ import { WarmboxError } from '../../../../api/errors.js';
 import type { SandboxSpec } from '../../../driver.js';
 import { type Host, readIfThere } from '../host.js';
 import { kill } from '../processes.js';
-import { createCgroup, findParents, type Parents, sweepCgroups } from './cgroups.js';
+import { type Cgroup, createCgroup, findParents, type Parents, sweepCgroups } from './cgroups.js';
 import { diskUse, filesystemUse, hostMemoryUse, memoryUse, threadCount, workloadsOf } from './usage.js';
 import { createWatchdog, type Watch } from './watchdog.js';
 
@@ -20,7 +20,6 @@ export type Subject = {
 
 /** One sandbox's limits: what its launcher must apply, and what is done while it runs. */
 export type Confinement = {
-  joinFiles: string[];
   fileBytes: number;
   /** These two are set where no cgroup does their job. */
   processes?: number;
@@ -44,15 +43,9 @@ export function openLimits(host: Host, dataDir: string) {
   let found: Parents | undefined;
   const cgroups = () => (found ??= ownCgroups());
 
-  function confine({ limits, background, create }: SandboxSpec): Confinement {
+  function confine({ limits, background, create }: SandboxSpec, cgroup: Cgroup): Confinement {
     const parents = cgroups();
-    const cgroup = createCgroup(parents, limits);
-    try {
-      cgroup.apply(limits.cpus * (background ? BACKGROUND_SHARE : 1));
-    } catch (error) {
-      void cgroup.remove();
-      throw error;
-    }
+    cgroup.apply({ ...limits, cpus: limits.cpus * (background ? BACKGROUND_SHARE : 1) });
     const names = {
       memory: `the memory limit of ${limits.memoryMb} MB`,
       processes: `the limit of ${limits.processes} processes`,
@@ -115,7 +108,6 @@ export function openLimits(host: Host, dataDir: string) {
     }
 
     return {
-      joinFiles: cgroup.joinFiles,
       fileBytes: limits.diskMb * MB,
       processes: parents.pids ? undefined : limits.processes,
       niceness: parents.cpu ? undefined : nicenessFor(limits.cpus),
@@ -143,5 +135,5 @@ export function openLimits(host: Host, dataDir: string) {
     };
   }
 
-  return { confine, sweep: () => sweepCgroups(cgroups()) };
+  return { confine, createCgroup: () => createCgroup(cgroups()), sweep: () => sweepCgroups(cgroups()) };
 }

@@ -1,58 +1,37 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Base } from './base/index.js';
 import { guestEnvironment } from './environment.js';
-import { type Host, readIfThere, SYSTEM_PATH } from './host.js';
+import { type Host, readIfThere } from './host.js';
 import type { Confinement } from './limits/index.js';
-import { openRecord, recordLauncher } from './process-record.js';
+import { RECORD_FILE } from './process-record.js';
 
-export type Launch = { host: Host; base: Base; folder: string; snapshot?: string; confinement: Confinement };
+export type BootPlan = { host: Host; base: Base; folder: string; snapshot?: string; confinement: Confinement };
 
 /** The launcher prints this on stderr when only bubblewrap is left to run. */
 export const MOUNTED = 'warmbox: mounted\n';
 
 const GUEST = ['/.warmbox/guest', '--v8-pool-size=1', '/.warmbox/guest.cjs'];
 
-/** The route makes every address local, so that the guest can accept connections to those that the policy allows. */
-const NETWORK = 'link set lo up\nroute add local 0.0.0.0/0 dev lo';
-
-/**
- * Starts a sandbox in two stages. The first has the rights to mount overlays and set up a network namespace, which
- * bubblewrap cannot do in every version. It then becomes bubblewrap, which leaves the guest no rights at all.
- */
-export function launch(plan: Launch): ChildProcess {
-  const { host, folder } = plan;
-  writeFileSync(join(folder, 'mounts'), mountTable(plan));
-  const record = openRecord(folder);
-  try {
-    const namespaces = ['--mount', '--net', ...(host.sandboxId ? [] : ['--user', '--map-root-user'])];
-    const child = spawn(host.unshare, [...namespaces, 'bash', '--norc', '-ec', script(plan)], {
-      cwd: folder,
-      env: { PATH: SYSTEM_PATH },
-      // A session of its own has no terminal to type into, and gets no Ctrl-C meant for the owner.
-      detached: true,
-      stdio: ['pipe', 'pipe', 'pipe', record],
-    });
-    if (child.pid) recordLauncher(record, child.pid);
-    return child;
-  } finally {
-    closeSync(record);
-  }
-}
-
 export function restsOnSnapshot(folder: string): boolean {
   return readIfThere(join(folder, 'mounts')).includes('/proc/self/fd/6/');
 }
 
-const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+export const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
-function script({ host, base, snapshot, confinement }: Launch): string {
+/**
+ * What a launcher runs to become a sandbox. It mounts the overlays, which not every bubblewrap can, and then becomes
+ * bubblewrap, which leaves the guest no rights at all.
+ */
+export function bootScript(plan: BootPlan): string {
+  const { host, base, folder, snapshot, confinement } = plan;
+  rmSync(join(folder, 'mounts'), { force: true });
+  writeFileSync(join(folder, 'mounts'), mountTable(plan));
   const id = String(host.sandboxId);
   const dropRoot = host.sandboxId ? [host.unshare, '--setgid', id, '--setuid', id] : [];
   // The kernel counts processes for each user namespace, so the limit must be set inside one that is the sandbox's own.
   const ownUserNamespace = host.sandboxId ? ['unshare', '--user', '--map-root-user'] : [];
-  const { processes, niceness, fileBytes, joinFiles } = confinement;
+  const { processes, niceness, fileBytes } = confinement;
   const command = [
     ...(niceness ? ['nice', '-n', String(niceness)] : []),
     ...dropRoot,
@@ -66,13 +45,10 @@ function script({ host, base, snapshot, confinement }: Launch): string {
   ];
   const layers = `5<${quote(base.folder)} ${snapshot ? `6<${quote(snapshot)}` : ''}`;
   return [
-    // Node passes on the descriptors that its own parent left open.
-    `for fd in /proc/self/fd/*; do fd=\${fd##*/}; if ((fd > 3)); then exec {fd}>&-; fi; done`,
-    ...joinFiles.map((file) => `echo 0 >${quote(file)}`),
-    'echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start',
-    `ip -batch - <<END &\n${NETWORK}\nEND`,
-    `exec 4<${quote(join(base.runtime, 'seccomp'))}`,
+    `cd ${quote(folder)}`,
+    `exec 3>>${RECORD_FILE} 4<${quote(join(base.runtime, 'seccomp'))}`,
     `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers}`,
+    // For the launcher's network.
     'wait $!',
     // overlayfs mounts read-only, with no error, if it cannot make its working folder.
     "[[ -w mount && -w mount/usr ]] || { echo 'mount: the layers cannot be written to' >&2; exit 1; }",
@@ -89,7 +65,7 @@ function script({ host, base, snapshot, confinement }: Launch): string {
  * mount options can neither be long nor hold every character. A sandbox cannot replace a mount point by a link: each is
  * at the top of its tree and mounted for as long as it runs.
  */
-function mountTable({ base, folder, snapshot }: Launch): string {
+function mountTable({ base, folder, snapshot }: BootPlan): string {
   const field = (path: string) =>
     path.replace(/[ \t\n\\]/g, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, '0')}`);
   const overlay = (layer: string, target: string, lower: string[]) => {

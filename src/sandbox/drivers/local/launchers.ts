@@ -1,0 +1,89 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { Socket } from 'node:net';
+import { quote } from './boot-script.js';
+import { type Host, SYSTEM_PATH } from './host.js';
+import type { Cgroup } from './limits/cgroups.js';
+import { kill } from './processes.js';
+
+/** A shell in new namespaces and cgroups, with the rights to mount there. It waits for a boot script on descriptor 3. */
+export type Launcher = { child: ChildProcess; cgroup: Cgroup; closed: Promise<unknown>; spawnError?: Error };
+
+/** The route makes every address local, so that the guest can accept connections to those that the policy allows. */
+const NETWORK = 'link set lo up\nroute add local 0.0.0.0/0 dev lo';
+
+function startLauncher(host: Host, cgroup: Cgroup): Launcher {
+  const script = [
+    // Node passes on the descriptors that its own parent left open.
+    `for fd in /proc/self/fd/*; do fd=\${fd##*/}; if ((fd > 3)); then exec {fd}>&-; fi; done`,
+    ...cgroup.joinFiles.map((file) => `echo 0 >${quote(file)}`),
+    'echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start',
+    `ip -batch - <<END &\n${NETWORK}\nEND`,
+    'read -ru3 -N1000000 || :',
+    'eval "$REPLY"',
+  ].join('\n');
+  const namespaces = ['--mount', '--net', ...(host.sandboxId ? [] : ['--user', '--map-root-user'])];
+  const child = spawn(host.unshare, [...namespaces, 'bash', '--norc', '-ec', script], {
+    cwd: '/',
+    env: { PATH: SYSTEM_PATH },
+    // A session of its own has no terminal to type into, and gets no Ctrl-C meant for the owner.
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+  const closed = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
+  const launcher: Launcher = { child, cgroup, closed };
+  child.on('error', (error) => {
+    launcher.spawnError = error;
+  });
+  for (const pipe of pipesOf(child)) pipe.on('error', () => {});
+  return launcher;
+}
+
+const pipesOf = (child: ChildProcess) => [...(child.stdio ?? [])].filter((pipe) => pipe instanceof Socket);
+const isRunning = ({ child }: Launcher) => child.pid !== undefined && child.exitCode === null && !child.signalCode;
+
+function keepOwnerAlive({ child }: Launcher, keep: boolean): void {
+  for (const handle of [child, ...pipesOf(child)]) handle[keep ? 'ref' : 'unref']();
+}
+
+export async function discardLauncher(launcher: Launcher): Promise<void> {
+  keepOwnerAlive(launcher, true);
+  if (launcher.child.pid && isRunning(launcher)) kill(-launcher.child.pid);
+  for (const pipe of pipesOf(launcher.child)) pipe.destroy();
+  await launcher.closed;
+  await launcher.cgroup.remove();
+}
+
+/** Keeps one launcher waiting, which takes a fork, two programs and the move into a cgroup out of the next start. */
+export function launcherSupply(host: Host, createCgroup: () => Cgroup) {
+  let waiting: Launcher | undefined;
+  let taken = 0;
+
+  return {
+    take(): Launcher {
+      const launcher = waiting;
+      waiting = undefined;
+      taken++;
+      if (launcher && isRunning(launcher)) {
+        keepOwnerAlive(launcher, true);
+        return launcher;
+      }
+      if (launcher) void discardLauncher(launcher);
+      return startLauncher(host, createCgroup());
+    },
+    /** Not after the first start, which for a command line is the only one. */
+    refill(): void {
+      if (waiting || taken < 2) return;
+      try {
+        waiting = startLauncher(host, createCgroup());
+        keepOwnerAlive(waiting, false);
+      } catch {
+        // The next start meets the same fault, and has a caller to tell.
+      }
+    },
+    async close(): Promise<void> {
+      const launcher = waiting;
+      waiting = undefined;
+      if (launcher) await discardLauncher(launcher);
+    },
+  };
+}
