@@ -131,3 +131,16 @@ test('an archive holds what changed since the mark, and goes back in two parts',
   expect(found).toBe('.:\ndated\nlocked\nrenamed\nro\n\\376\n\nrenamed:\nmoved\n\nro:\nf\n0\n500\n1000\nnote\n');
   expect(await fresh.sh('ls -d ~/note ~/.cache/c ~/.fastgpt/*')).toBe('/root/note\n');
 });
+
+test("a second archive still leaves out setup's files", async () => {
+  let pack = PACK_END;
+  for (const round of [1, 2]) {
+    const chat = await startGuest();
+    await chat.step('mkdir made; echo from-setup | tee top made/inner');
+    const { time } = await chat.guest.call('mark', null);
+    await chat.guest.call('restore', { part: 'rest' }, { input: bytes(pack) });
+    if (round === 1) await chat.exec('echo from-chat | tee own >made/own');
+    pack = (await chat.collect('archive', { since: time })).data;
+    expect(String(pack).match(/from-\w+/g)).toEqual(['from-chat', 'from-chat']);
+  }
+});

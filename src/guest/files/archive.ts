@@ -25,6 +25,12 @@ function isLeftOut(path: string, stats: Stats): boolean {
   return skippedPaths.has(path) || (stats.isDirectory() ? cacheFolder.test(path) : isSkillLink(path));
 }
 
+/** Moving a folder leaves no trace on what it holds: only its own change time, and its new parent's, tell. */
+function wasMoved(folder: Stats, parent: Stats, since: number): boolean {
+  if (folder.birthtimeMs >= since || folder.ctimeMs < since || parent.ctimeMs < since) return false;
+  return folder.mtimeMs < folder.ctimeMs;
+}
+
 export async function archive({ since }: GuestCalls['archive']['params'], channel: Channel): Promise<null> {
   await killWorkloads();
   const output = batchWrites(channel);
@@ -48,18 +54,17 @@ export async function archive({ since }: GuestCalls['archive']['params'], channe
     }
   }
 
-  async function add(path: string, stats: Stats, whole: boolean): Promise<void> {
+  async function add(path: string, stats: Stats, whole: boolean, parent?: Stats): Promise<void> {
     await shareTime();
     // The change time, since tar, unzip and mv keep the modification time.
     const changed = whole || path === SKILL_DATA || stats.ctimeMs >= since;
     if (stats.isDirectory()) {
       if (changed) await header(path, stats, { type: 'directory', size: 0 });
       unlockFolder(path, stats);
-      // Renaming a folder leaves no trace on what it holds.
-      const renamed = changed && stats.birthtimeMs < since && stats.mtimeMs < stats.ctimeMs;
+      const renamed = parent !== undefined && wasMoved(stats, parent, since);
       for (const entry of entriesOf(path, attempt(() => namesIn(path)) ?? [])) {
         if (isStaged(entry.name) || isLeftOut(entry.path, entry.stats)) continue;
-        await add(entry.path, entry.stats, whole || renamed || path === SKILL_DATA);
+        await add(entry.path, entry.stats, whole || renamed || path === SKILL_DATA, stats);
       }
     } else if (changed && stats.isSymbolicLink()) {
       await header(path, stats, { type: 'link', size: 0, target: targetOf(path) });
@@ -92,7 +97,13 @@ export async function restore({ part }: GuestCalls['restore']['params'], channel
       const { path, type, target = '' } = entry;
       if (isSkillData(path) !== (part === 'skill-data')) return;
       forceFolder(dirname(path));
-      if (type !== 'directory' || !statOf(path)?.isDirectory()) removeTreeNow(path);
+      const existing = statOf(path);
+      if (type === 'directory' && existing?.isDirectory()) {
+        // Setup made it. With its times set, the next archive would take it for moved and keep all that it holds.
+        if ((existing.mode & 0o7777) !== entry.mode) folders.push({ ...entry, modifiedAt: undefined });
+        return;
+      }
+      removeTreeNow(path);
       if (type === 'file') {
         file = { entry, fd: openSync(onDisk(path), 'wx', 0o600) };
       } else if (type === 'link') {

@@ -1,7 +1,8 @@
 import { readSync } from 'node:fs';
-import { Socket } from 'node:net';
+import { type ConnectOpts, Socket, type SocketConstructorOpts } from 'node:net';
 import { attempt } from '../failures.js';
 
+const FIRST_BYTES = 1024;
 const CHUNK_BYTES = 64 * 1024;
 /** The most that a pipe can hold. Past it, what is read was written after the shell's exit. */
 const MAX_PIPE_BYTES = 1024 * 1024;
@@ -15,13 +16,16 @@ const probe = Buffer.allocUnsafe(CHUNK_BYTES);
 export class OutputPipe {
   private readonly socket: Socket;
   private sink: OutputSink | undefined;
-  private sending: Promise<void> | undefined;
-  private draining = false;
+  /** Reused, so that any amount of output makes no garbage. */
+  private buffer = Buffer.allocUnsafe(FIRST_BYTES);
 
   constructor(private readonly fd: number) {
-    this.socket = new Socket({ fd, writable: false });
-    this.socket.on('error', () => {});
-    this.socket.on('data', (data: Buffer) => this.pass(data));
+    const options: SocketConstructorOpts & ConnectOpts = {
+      fd,
+      writable: false,
+      onread: { buffer: () => this.buffer, callback: (count) => this.pass(count) },
+    };
+    this.socket = new Socket(options).on('error', () => {}).resume();
   }
 
   sendTo(sink: OutputSink): void {
@@ -30,14 +34,12 @@ export class OutputPipe {
 
   /** Passes on all that has been written, however far behind the sink is. Returns whether a writer remains. */
   drain(): boolean {
-    this.draining = true;
-    while (this.socket.readableLength > 0 && this.socket.read() !== null);
     if (this.socket.destroyed) return false;
     for (let total = 0; total < MAX_PIPE_BYTES; ) {
       const count = attempt(() => readSync(this.fd, probe));
       if (!count) return count === undefined;
       total += count;
-      this.pass(Buffer.from(probe.subarray(0, count)));
+      void this.sink?.(Buffer.from(probe.subarray(0, count)));
     }
     return true;
   }
@@ -45,20 +47,13 @@ export class OutputPipe {
   /** From now on output is read and dropped, so that a background process neither blocks nor gets SIGPIPE. */
   abandon(): void {
     this.sink = undefined;
-    this.socket.resume();
+    this.buffer = probe;
   }
 
-  private pass(data: Buffer): void {
-    const earlier = this.sending;
-    const sending = this.sink?.(data);
-    this.sending = sending;
-    if (!sending) return;
-    // Reads on while one chunk is on its way, which spares two system calls a chunk when the sink keeps up.
-    if (earlier || this.draining) this.socket.pause();
-    void sending.then(() => {
-      if (this.sending !== sending) return;
-      this.sending = undefined;
-      this.socket.resume();
-    });
+  private pass(count: number): boolean {
+    const sending = this.sink?.(this.buffer.subarray(0, count));
+    if (count === FIRST_BYTES && this.buffer.length === FIRST_BYTES) this.buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    void sending?.then(() => this.socket.resume());
+    return sending === undefined;
   }
 }
