@@ -23,23 +23,28 @@ const IPV4_CARRIERS: [string, number][] = [
   ['2002::/16', 2],
 ];
 
-export function isInRange(address: string, cidr: string): boolean {
-  const parsed = ipaddr.parse(address);
-  const [base, bits] = ipaddr.parseCIDR(cidr);
-  return parsed.kind() === base.kind() && parsed.match(base, bits);
+type Address = ipaddr.IPv4 | ipaddr.IPv6;
+
+const parsedRanges = new Map<string, [Address, number]>();
+
+export function isInRange(address: Address, cidr: string): boolean {
+  const range = parsedRanges.get(cidr) ?? ipaddr.parseCIDR(cidr);
+  parsedRanges.set(cidr, range);
+  return address.kind() === range[0].kind() && address.match(...range);
 }
 
-function carriedIpv4(address: string): string | undefined {
+function carriedIpv4(address: Address): string | undefined {
   const start = IPV4_CARRIERS.find(([cidr]) => isInRange(address, cidr))?.[1];
   if (start === undefined) return undefined;
-  const bytes = ipaddr.parse(address).toByteArray();
+  const bytes = address.toByteArray();
   return bytes.slice(start, start + 4).join('.');
 }
 
 /** `address` and the host's `own` addresses are canonical. */
 export function kindOfAddress(address: string, own: readonly string[]): AddressKind {
-  const target = carriedIpv4(address) ?? address;
-  const kind = RANGES.find(([, cidrs]) => cidrs.some((cidr) => isInRange(target, cidr)))?.[0] ?? 'public';
+  const target = carriedIpv4(ipaddr.parse(address)) ?? address;
+  const parsed = ipaddr.parse(target);
+  const kind = RANGES.find(([, cidrs]) => cidrs.some((cidr) => isInRange(parsed, cidr)))?.[0] ?? 'public';
   const isOwn = own.includes(target) || own.includes(address);
   return isOwn && (kind === 'public' || kind === 'private') ? 'own' : kind;
 }

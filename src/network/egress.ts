@@ -92,7 +92,8 @@ export function createEgress(
         return [await dialThroughProxy(way.proxy, host, port, limit.signal), way];
       }
       const socket = await dial(way.addresses, port, limit.signal);
-      return [socket, { ...way, addresses: way.addresses.filter((address) => address === socket.remoteAddress) }];
+      const reached = canonicalHost(socket.remoteAddress ?? '');
+      return [socket, { ...way, addresses: way.addresses.filter((address) => address === reached) }];
     } catch (error) {
       if (signal?.aborted) throw cancelled();
       const cause = limit.signal.aborted ? 'it did not answer in time' : (codeOf(error) ?? messageOf(error));

@@ -5,7 +5,7 @@ import { canonicalHost, isInRange } from './addresses.js';
 
 function isExempt(entry: string, host: string, port: number): boolean {
   if (entry === '*') return true;
-  if (ipaddr.isValidCIDR(entry)) return isIP(host) !== 0 && isInRange(host, entry);
+  if (ipaddr.isValidCIDR(entry)) return isIP(host) !== 0 && isInRange(ipaddr.parse(host), entry);
   const [, written = '', digits] = isIP(entry) ? ['', entry] : (/^\*?\.?(.*?)(?::(\d+))?$/.exec(entry) ?? []);
   const exempt = canonicalHost(written);
   if (exempt === undefined || (digits !== undefined && Number(digits) !== port)) return false;

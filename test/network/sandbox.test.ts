@@ -9,17 +9,22 @@ import { openBox } from '../support/box.js';
 import { skillFolder, writeTree } from '../support/folders.js';
 import { companyProxy, listening } from './servers.js';
 
-// The tests' own DNS: names under example.test are this machine's loopback, and no other name exists.
+// The tests' own network: names under example.test and one private address lead to loopback, and nothing else exists.
 const lookedUp = vi.hoisted(() => []);
-vi.mock('../../src/network/dial.js', async (original) => ({
-  ...(await original()),
-  async resolveHost(host) {
-    lookedUp.push(host);
-    return /^localhost$|^127\.0\.0\.1$|\.example\.test$/.test(host) ? ['127.0.0.1'] : [];
-  },
-}));
+vi.mock('../../src/network/dial.js', async (original) => {
+  const real = await original();
+  return {
+    ...real,
+    dial: (_addresses, port, signal) => real.dial(['127.0.0.1'], port, signal),
+    async resolveHost(host) {
+      lookedUp.push(host);
+      if (host === '10.0.0.5') return [host];
+      return /^localhost$|^127\.0\.0\.1$|\.example\.test$/.test(host) ? ['127.0.0.1'] : [];
+    },
+  };
+});
 
-const big = randomBytes(24 * 1024 * 1024);
+const big = randomBytes(8 * 1024 * 1024);
 const requests = [];
 const fetchText = (url) => `node -e 'fetch("${url}").then((r) => r.text()).then(console.log)'`;
 const urllibText = (url) => `python3 -c 'import urllib.request as u; print(u.urlopen("${url}").read().decode())'`;
@@ -101,6 +106,12 @@ test("a listed port of the host's loopback works, beside the sandbox's own serve
     "curl -s localhost; curl -s --noproxy \\"\\" 127.0.0.1", (_, out) => { console.log(out); process.exit() }))`;
   const { stdout } = await chat.exec(`${fetchText(`http://localhost:${port}`)}; node -e '${own}'`);
   expect(stdout).toBe('hello\nownown\n');
+});
+
+test('a listed private address works, on the local driver without the proxy too', async () => {
+  const chat = await chatWith({ network: { allow: [`10.0.0.5:${port}`] } });
+  const { stdout } = await chat.exec(`curl -s 10.0.0.5:${port}; curl -s --noproxy '*' 10.0.0.5:${port}`);
+  expect(stdout).toBe((process.env.WARMBOX_DRIVER ?? 'local') === 'local' ? 'hellohello' : 'hello');
 });
 
 test('large transfers arrive whole, and cut ones fail, by each way out', async () => {

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import type Docker from 'dockerode';
 import { codeOf, WarmboxError } from '../../../api/errors.js';
 import type { DockerOptions } from '../../../api/options.js';
@@ -35,10 +37,12 @@ function proxyArguments(): Record<string, string> {
   return Object.fromEntries(set.filter(([, value]) => value && !/[/@](?:localhost|127\.|\[::1)/.test(value)));
 }
 
-function request(docker: Docker, { name, files }: ImageSource): Promise<NodeJS.ReadableStream> {
+async function request(docker: Docker, { name, files }: ImageSource): Promise<NodeJS.ReadableStream> {
   if (!files) return docker.pull(name);
   const options = { t: name, dockerfile: files[0], forcerm: true, buildargs: proxyArguments() };
-  return docker.buildImage({ context: packageFile(), src: files }, options);
+  // Packed here, since dockerode would apply the package's .dockerignore, which is meant for other images.
+  const { create } = await import('tar');
+  return docker.buildImage(Readable.from(create({ cwd: packageFile(), portable: true }, files)), options);
 }
 
 async function fetchImage(docker: Docker, source: ImageSource): Promise<void> {
@@ -47,7 +51,7 @@ async function fetchImage(docker: Docker, source: ImageSource): Promise<void> {
     for await (const line of createInterface(await request(docker, source))) {
       const { error, stream = '' }: { error?: string; stream?: string } = JSON.parse(line || '{}');
       if (error) throw new Error(error);
-      if (stream.trim()) log.push(stream.trim());
+      if (stream.trim()) log.push(stripVTControlCharacters(stream).trim());
     }
   } catch (error) {
     if (codeOf(error)) throw error;
