@@ -9,7 +9,7 @@ function describe(report: CheckReport): void {
   warn(report.warnings);
   if (report.firstRun) {
     const needed = report.neededTimeoutSeconds;
-    print(`Timeout:      ${report.timeoutSeconds} s${needed === undefined ? '' : ` (${needed} s leaves it room)`}`);
+    print(`Timeout:      ${report.timeoutSeconds} s${needed === undefined ? '' : `; it needs about ${needed} s`}`);
     print(`Left running: ${report.leftRunning.join('; ') || 'nothing'}`);
   }
   if (report.secondRun) print(`Second run:   ${report.secondRun.status === 'ran' ? 'succeeds' : 'fails'}`);

@@ -32,7 +32,7 @@ export async function passThrough(
   if (!json) {
     warn(result.warnings);
     const cure = result.timedOut ? ' Allow it longer with --timeout.' : '';
-    if (result.reason) tell(`warmbox: ${result.reason.replace(/\.$/, '')}.${cure}`, 'red');
+    if (result.reason) tell(`warmbox: The command ended: ${result.reason.replace(/\.$/, '')}.${cure}`, 'red');
   }
   process.exitCode = result.exitCode;
   return result;

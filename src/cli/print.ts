@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 import { codeOf, messageOf } from '../api/errors.js';
-import { stop } from './interrupt.js';
+import { stop, stopped } from './interrupt.js';
 
 export type Style = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
 type StreamName = 'stdout' | 'stderr';
@@ -9,23 +9,28 @@ const lastWrites = new Map<StreamName, Promise<void>>();
 let lostOutput: Error | undefined;
 
 function onWriteError(error: Error): void {
-  if (codeOf(error) !== 'EPIPE' && !lostOutput) {
+  if (stopped.signal.aborted) return;
+  stop('SIGPIPE');
+  if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'ECONNRESET') {
     lostOutput = error;
     tell(`warmbox: The output could not be written: ${messageOf(error)}`, 'red');
   }
-  stop('SIGPIPE');
 }
 
 /** Resolves once the reader has taken `data`. If the reader has gone, the command is stopped. */
 export function write(name: StreamName, data: string | Uint8Array): Promise<void> {
-  if (!lastWrites.has(name)) process[name].on('error', onWriteError);
-  const written = new Promise<void>((resolve) => process[name].write(data, () => resolve()));
+  if (!lastWrites.has(name)) process[name].on('error', () => {});
+  const written = new Promise<void>((resolve) =>
+    process[name].write(data, (error) => resolve(error ? onWriteError(error) : undefined)),
+  );
   lastWrites.set(name, written);
   return written;
 }
 
-export async function flush(): Promise<void> {
+/** Waits for all output. False if some was lost, other than by its reader leaving. */
+export async function flush(): Promise<boolean> {
   await Promise.all(lastWrites.values());
+  return lostOutput === undefined;
 }
 
 /** Text from a skill or a sandbox, made safe for a terminal. Of a line that redraws itself, the last form stays. */

@@ -54,7 +54,8 @@ function reportFailure(error: unknown, json: boolean, name: string | undefined):
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
     if (error.code === 'commander.help') return USAGE_ERROR;
-    const message = error.message.replace(/^error: /, '');
+    const hint = name === 'run' && error.code === 'commander.unknownOption' ? '\nPut "--" before the command.' : '';
+    const message = error.message.replace(/^error: /, '') + hint;
     if (json) printJson({ error: { code: 'INVALID_INPUT', message } });
     else tell(`warmbox: ${message}\nSee "warmbox ${name && groups.has(name) ? `${name} ` : ''}--help".`, 'red');
     return USAGE_ERROR;
@@ -80,6 +81,5 @@ export async function runProgram(args: string[]): Promise<number> {
   } catch (error) {
     exitCode = reportFailure(error, program.opts().json === true, name);
   }
-  await flush();
-  return exitCode;
+  return (await flush()) ? exitCode : 1;
 }

@@ -2,10 +2,12 @@ import type { Command } from 'commander';
 import { WarmboxError } from '../api/errors.js';
 import type { OpenOptions } from '../api/options.js';
 import type { Warmbox } from '../api/warmbox.js';
-import { catchSignals, stopped } from './interrupt.js';
-import { printJson, warn } from './print.js';
+import { catchSignals, stopped, whenStopped } from './interrupt.js';
+import { printJson, tell, warn } from './print.js';
 
 type GlobalFlags = Pick<OpenOptions, 'dataDir' | 'driver'> & { url?: string; json?: boolean };
+
+const PATIENCE_MS = 3000;
 
 /** What a command works with. */
 export type Session = { box: Warmbox; json: boolean; signal: AbortSignal };
@@ -46,10 +48,15 @@ async function openBox(command: Command): Promise<Warmbox> {
   return openWarmbox({ ...localOptions(command), onBackgroundError: (error) => warn([error.message]) });
 }
 
+function askForPatience(): void {
+  if (process.stderr.isTTY) tell('Cleaning up. Ctrl-C again stops at once.');
+}
+
 /** Opens warmbox, here or on a server, for the length of `work`. */
 export async function withSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
   const box = await openBox(command);
   catchSignals();
+  whenStopped().then(() => setTimeout(askForPatience, PATIENCE_MS).unref());
   try {
     await work({ box, json: wantsJson(command), signal: stopped.signal });
   } finally {

@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream';
 import type { Workspace } from '../api/chat.js';
-import { stopped, whenStopped } from './interrupt.js';
+import { stop, stopped, whenStopped } from './interrupt.js';
 import { passThrough } from './pass-through.js';
 import { printJson, write } from './print.js';
 import type { Session } from './session.js';
@@ -29,6 +29,8 @@ async function attach(workspace: Workspace): Promise<void> {
   };
 
   process.stdout.on('resize', resize);
+  // The window was closed.
+  process.stdin.on('error', () => stop('SIGHUP'));
   process.stdin.setRawMode(true).pipe(keys);
   try {
     process.exitCode = (await Promise.race([relayOutput(), whenStopped()])) ?? stopped.exitCode;

@@ -89,8 +89,8 @@ test.each([
   await expect(read(data)).rejects.toThrow(words);
 });
 
-test('an endless file is refused', async () => {
-  await expect(readAppFile('/dev/zero')).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+test('a file past the limit is refused', async () => {
+  await expect(read('#'.repeat(3_000_000))).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
 });
 
 test("tabs that indent a file never change a script's own text", () => {

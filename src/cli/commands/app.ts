@@ -87,6 +87,9 @@ export function addCommands(program: Command): void {
         if (!session.json) tell(`Warming ${id}…`, 'dim');
         const status = await session.box.apps.warm(id, { signal: session.signal });
         show(session, status, () => printStatus(status));
+        if (!session.json && status.spares.wanted === 0 && status.snapshot === 'off') {
+          tell('There was nothing to warm. Save the app with --spares 1 or --snapshot.');
+        }
         if (status.failedSteps.length > 0) process.exitCode = 1;
       }),
     );
