@@ -19,7 +19,10 @@ const scenarios = {
   console: 'The console',
   docker: 'Docker',
   kubernetes: 'Kubernetes',
+  soak: 'Soak',
 };
+// These take long, and run only when named.
+const onRequest = ['soak'];
 
 /** Each in a process of its own: a large heap left by one would slow the next one's spawns, and flatter its ratios. */
 async function runScenario(name: string): Promise<Row[]> {
@@ -59,7 +62,7 @@ const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(tota
 console.log(machine);
 const all: Row[] = [];
 for (const [name, title] of Object.entries(scenarios)) {
-  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  if (positionals.length > 0 ? !positionals.includes(name) : onRequest.includes(name)) continue;
   console.log(`\n${title}`);
   const rows = await runScenario(name);
   all.push(...rows);

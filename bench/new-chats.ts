@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Warmbox } from 'warmbox';
 import { publishSkills, skillFolder, toFirstOutput } from './fixtures.js';
+import { kilobytesIn } from './machine.js';
 import { type Case, figureOf, oneBwrap, oneSpawn, type Report, scratchFolder, sideBySide, timed } from './measure.js';
 
 const setups = {
@@ -88,19 +88,17 @@ async function snapshotSizes(box: Warmbox, report: Report): Promise<void> {
 }
 
 async function crowd(box: Warmbox, dataDir: string, app: string, report: Report): Promise<void> {
-  const kilobytes = (): number =>
-    Number.parseInt(execFileSync('sh', ['-c', 'du -sk "$1" 2>/dev/null; true', '-', dataDir]).toString(), 10);
   const disk: number[] = [];
   let crowded: ReturnType<Warmbox['chat']>[] = [];
   let before = 0;
   const all: Case = {
     async before() {
       crowded = Array.from({ length: 100 }, () => box.chat(app, `${++chats}`));
-      before = kilobytes();
+      before = kilobytesIn(dataDir);
     },
     run: () => Promise.all(crowded.map((chat) => toFirstOutput(chat, 'snapshot'))),
     async after() {
-      disk.push((kilobytes() - before) / crowded.length);
+      disk.push((kilobytesIn(dataDir) - before) / crowded.length);
       await Promise.all(crowded.map((chat) => chat.remove()));
     },
   };

@@ -2,17 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Warmbox } from 'warmbox';
 import { publishSkills } from './fixtures.js';
+import { descendantsOf } from './machine.js';
 import { figureOf, oneSpawn, type Report, scratchFolder, sideBySide } from './measure.js';
 
 const CHATS = 1000;
 const IDLE_SECONDS = 10;
-
-function descendantsOf(pid: number): number[] {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-    readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').split(' '),
-  );
-  return children.filter(Boolean).flatMap((child) => [Number(child), ...descendantsOf(Number(child))]);
-}
 
 function sum(pids: number[], read: (pid: number) => number): number {
   return pids.reduce((total, pid) => total + read(pid), 0);

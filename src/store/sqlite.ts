@@ -78,7 +78,8 @@ class LibsqlDriver implements Driver, DatabaseConnection {
     if (!prepared) {
       if (this.statements.size > MAX_STATEMENTS) this.statements.clear();
       const statement = this.database.prepare(sql);
-      prepared = { statement, hasRows: statement.columns().length > 0 };
+      // `run` takes one step. A pragma may need many, and while it is unfinished no later write commits.
+      prepared = { statement, hasRows: statement.columns().length > 0 || sql.startsWith('pragma') };
       this.statements.set(sql, prepared);
     }
     // Kysely knows the rows' type from the query; the library cannot.

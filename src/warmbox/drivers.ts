@@ -4,4 +4,5 @@ import type { Settings } from './settings.js';
 export const drivers: Record<Settings['driver'], () => Promise<DriverModule>> = {
   local: () => import('../sandbox/drivers/local/index.js'),
   docker: () => import('../sandbox/drivers/docker/index.js'),
+  kubernetes: () => import('../sandbox/drivers/kubernetes/index.js'),
 };

@@ -104,6 +104,7 @@ export async function openWarmbox(options?: OpenOptions): Promise<EmbeddedWarmbo
     await store.close();
     throw toWarmboxError(error);
   });
+  const collector = scheduleGc(core);
   let closed: Promise<void> | undefined;
   return {
     skills: skillsApi(core),
@@ -117,9 +118,9 @@ export async function openWarmbox(options?: OpenOptions): Promise<EmbeddedWarmbo
       ...(settings.model && { model: settings.model.name }),
     }),
     overview: publicMethod(core, () => overviewOf(core)),
-    gc: publicMethod(core, scheduleGc(core)),
+    gc: publicMethod(core, collector.collect),
     close() {
-      closed ??= shutDown(core);
+      closed ??= collector.finishFirst().then(() => shutDown(core));
       return closed;
     },
     hosting: {

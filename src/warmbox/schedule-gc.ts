@@ -1,11 +1,19 @@
 import type { GcReport } from '../api/results/system.js';
+import { abortable } from '../lifecycle/abortable.js';
 import { readCounters } from '../store/turns.js';
 import type { Core } from './core.js';
 
 const COLLECT_EVERY_MS = 10 * 60_000;
+const GRACE_MS = 2000;
+
+export type Collector = {
+  collect(): Promise<GcReport>;
+  /** Gives the run that began at opening a moment to end, or a user of the command line alone would never get one. */
+  finishFirst(): Promise<void>;
+};
 
 /** Runs `gc` one at a time: when asked, after another process has died, and every so often, short-lived processes too. */
-export function scheduleGc({ settings, sessions, background, store, owner }: Core): () => Promise<GcReport> {
+export function scheduleGc({ settings, sessions, background, store, owner }: Core): Collector {
   const policy = { reclaimAfterMs: settings.reclaimAfterSeconds * 1000, idleMs: settings.idleSleepSeconds * 1000 };
   const everyMs = Math.max(Math.min(COLLECT_EVERY_MS, policy.reclaimAfterMs / 2), 500);
   let last: Promise<unknown> = Promise.resolve();
@@ -22,8 +30,9 @@ export function scheduleGc({ settings, sessions, background, store, owner }: Cor
     if (Date.now() - collectedAt > everyMs || (await owner.survey()).dead.length > 0) await collect();
   }
 
-  background.run(collectIfDue());
+  const first = collectIfDue();
+  background.run(first);
   const timer = setInterval(() => background.run(collectIfDue()), Math.min(everyMs, 60_000)).unref();
   background.closing.addEventListener('abort', () => clearInterval(timer));
-  return collect;
+  return { collect, finishFirst: () => abortable(first, AbortSignal.timeout(GRACE_MS)).catch(() => {}) };
 }

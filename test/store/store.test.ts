@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
+import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { insertChat, updateChat } from '../../src/store/chats.js';
 import { openStore } from '../../src/store/store.js';
@@ -60,6 +61,17 @@ describe.each(Object.keys(places))('%s', (kind) => {
     }
     await expect(blobs.put(broken())).rejects.toThrow('cut short');
     expect(await db.selectFrom('blobChunks').select('blob').execute()).toEqual([]);
+  });
+
+  test('after shrinking, the space is free and later writes are committed', async () => {
+    const place = await places[kind]();
+    const store = await open(place);
+    await store.blobs.remove(await store.blobs.put([randomBytes(2_000_000)]));
+    await store.shrink();
+    await insertChat(store.db, { app: 'a', id: 'after' }, null);
+    expect(await (await open(place)).db.selectFrom('chats').select('id').execute()).toEqual([{ id: 'after' }]);
+    if (kind === 'SQLite')
+      expect((await sql`pragma freelist_count`.execute(store.db)).rows).toEqual([{ freelist_count: 0 }]);
   });
 
   test('of two that take one chat only one does, and the old holder can no longer write', async () => {
