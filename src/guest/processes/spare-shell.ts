@@ -15,10 +15,10 @@ export function keepSpare(): void {
   spare ??= startShell(envWith(), false).catch(() => undefined);
 }
 
-/** Called when a command has ended. Forking blocks the guest, so it waits until the result is on its way. */
+/** Called when a command has ended. The fork waits, so as not to take the core on which the host reads the result. */
 export function replaceSpare(): void {
   lastEndedAt = Date.now();
-  setImmediate(keepSpare);
+  if (!spare) setTimeout(keepSpare, 2);
 }
 
 /** A ready shell, and the commands that give it `env`. */
