@@ -1,0 +1,61 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { openSync } from 'node:fs';
+import { Agent, request } from 'node:http';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { Warmbox } from 'warmbox';
+import { scratchFolder } from './measure.js';
+
+const emptyHono = `
+import { serve } from '@hono/node-server';
+import { Hono } from 'hono';
+const { fetch } = new Hono().post('/', (c) => c.json({}));
+serve({ fetch, hostname: '127.0.0.1', port: 0 }, ({ port }) => console.log(port));`;
+
+async function start(args: string[]): Promise<{ child: ChildProcess; line: string }> {
+  const log = openSync(join(scratchFolder(), 'log'), 'w');
+  const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', log] });
+  for await (const line of child.stdout ? createInterface(child.stdout) : []) return { child, line };
+  throw new Error(`node ${args.join(' ')} did not start.`);
+}
+
+async function stop(child: ChildProcess): Promise<void> {
+  if (child.kill()) await once(child, 'exit');
+}
+
+/** Called by the quickest client that Node has, on a kept connection. `fetch` would flatter the ratio. */
+export async function startEmptyRoute(): Promise<{ call(): Promise<void>; stop(): Promise<void> }> {
+  const { child, line: port } = await start(['--input-type=module', '-e', emptyHono]);
+  const options = { agent: new Agent({ keepAlive: true }), host: '127.0.0.1', port, method: 'POST' };
+  return {
+    call: () =>
+      new Promise((resolve, reject) => {
+        request(options, (response) => response.resume().on('end', resolve))
+          .on('error', reject)
+          .end();
+      }),
+    stop: () => stop(child),
+  };
+}
+
+export type Server = { box: Warmbox; memoryMb(): Promise<number>; stop(): Promise<void> };
+
+/** `warmbox serve` as users run it: in a process of its own, checking keys and logging each request. */
+export async function startServer(): Promise<Server> {
+  const flags = ['--json', '--port', '0', '--spares', '0', '--max-awake', '250', '--data-dir', scratchFolder()];
+  const { child, line } = await start(['dist/cli.js', 'serve', ...flags]);
+  const { url, firstKey } = JSON.parse(line);
+  const box = await Warmbox.connect({ url, apiKey: firstKey });
+  return {
+    box,
+    async memoryMb() {
+      const reply = await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${firstKey}` } });
+      return Number(/^process_resident_memory_bytes (\d+)/m.exec(await reply.text())?.[1]) / 2 ** 20;
+    },
+    async stop() {
+      await box.close();
+      await stop(child);
+    },
+  };
+}
