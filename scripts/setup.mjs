@@ -48,4 +48,4 @@ export function setUp(warmbox) {
   warmbox(['doctor', '--fix']);
 }
 
-if (realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) setUp(scratchWarmbox().warmbox);
+if (realpathSync(process.argv[1] ?? '.') === fileURLToPath(import.meta.url)) setUp(scratchWarmbox().warmbox);
