@@ -1,7 +1,7 @@
 import type { Files } from '../api/chat.js';
 import type { ApiKey } from '../api/results/system.js';
 import type { TurnReport } from '../api/results/turn.js';
-import type { Warmbox } from '../api/warmbox.js';
+import type { ConnectOptions, Warmbox } from '../api/warmbox.js';
 
 /** What a server needs from the warmbox in its own process, beyond the public interface. */
 export interface Hosting {
@@ -13,6 +13,8 @@ export interface Hosting {
   openLink(token: string): Promise<{ files: Files; path: string }>;
   /** Tells other processes to forward this one's chats to `url`, and makes links begin with `publicUrl`. */
   advertise(addresses: { url: string; publicUrl: string }): Promise<void>;
+  /** How to reach a server that is running on this store, on this machine. */
+  findServer(): Promise<ConnectOptions | undefined>;
   /** Calls `listener` after each turn that this process runs. */
   onTurn(listener: (report: TurnReport) => void): void;
   /** The sandboxes that this process keeps running. */

@@ -15,6 +15,7 @@ import { SparePool } from '../lifecycle/spare-pool.js';
 import { hostMirrors } from '../network/mirrors.js';
 import { packageVersion } from '../package-files.js';
 import { createLibrary } from '../skills/library.js';
+import { processStatus } from '../store/process-identity.js';
 import { openStore, type Store } from '../store/store.js';
 import { openVault, storedSecretKey } from '../store/vault.js';
 import { appsApi, checkedAppId } from './apps-api.js';
@@ -128,6 +129,11 @@ export async function openWarmbox(options?: OpenOptions): Promise<EmbeddedWarmbo
       sign: (purpose, text) => core.vault.sign(`server ${purpose}`, text),
       openLink: publicMethod(core, (token) => openLink(core, token)),
       advertise: (addresses) => core.owner.advertise(addresses),
+      async findServer() {
+        const owners = [...(await core.owner.survey()).alive.values()];
+        const url = owners.find((owner) => owner.url && processStatus(owner.process) === 'running')?.url;
+        return url ? { url, apiKey: peerKeyOf(core.vault) } : undefined;
+      },
       onTurn: (listener) => void core.journal.listeners.push(listener),
       running: () => ({ awake: core.sessions.awakeCount, spare: core.spares.readyCount }),
       checkHealth: publicMethod(core, async () => void (await store.revision())),
