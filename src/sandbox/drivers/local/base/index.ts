@@ -6,7 +6,7 @@ import { packageFile } from '../../../../package-files.js';
 import type { Host } from '../host.js';
 
 /** Raise it with any change to what is built, so that caches are rebuilt. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 /** A change to any of these makes a new base. */
 const HOST_STATE = [

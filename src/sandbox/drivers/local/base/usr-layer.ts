@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { hostAddsAuthorities, hostCaBundle } from '../../../../network/host-trust.js';
 import { isInside, readIfThere } from '../host.js';
 import { tryProgram } from '../run-program.js';
 import { PROGRAMS } from './own-files.js';
@@ -33,6 +34,8 @@ export async function fillUsr(base: string, hidden: string[]): Promise<void> {
   for (const path of masked) place('mask', path, '');
   for (const path of closedFiles.filter(isVisible)) place('usr', path, '');
   for (const [path, text] of Object.entries(PROGRAMS)) place('usr', path, text, 0o755);
+  // An upgrade of ca-certificates writes the bundle anew, from this folder among others.
+  if (hostAddsAuthorities()) place('usr', '/usr/local/share/ca-certificates/warmbox-host.crt', hostCaBundle());
   if (!existsSync('/usr/bin/python') && !existsSync('/usr/local/bin/python')) {
     place('usr', '/usr/local/bin/python', '#!/bin/sh\nexec python3 "$@"\n', 0o755);
   }
