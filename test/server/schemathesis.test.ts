@@ -31,7 +31,7 @@ test('schemathesis finds no 5xx and no reply off its schema', { timeout: 400_000
   await box.apps.save({ id: 'app', skills: ['report'], network: 'none', limits: { commandSeconds: 2 } });
   const processId = await box.chat('app', 'chat').spawn('true');
   const checks = 'not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance';
-  const flags = `--seed 4 --max-examples 8 --phases fuzzing --checks ${checks} --generation-database none --no-color`;
+  const flags = `--seed 4 --max-examples 8 --phases coverage,fuzzing --checks ${checks} --generation-database none --no-color`;
   const { stdout, code } = await run(
     join(venv, 'bin/schemathesis'),
     [
