@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPARMOR_SETTING, explainFailure } from '../../../src/sandbox/drivers/local/explain.js';
+import { writeTree } from '../../support/folders.js';
 import { currentUser, users } from '../../support/ordinary-user.js';
 import { startOwner } from './owner.js';
 
@@ -23,6 +25,19 @@ test('with a bubblewrap that cannot run, nothing starts, and the cure is given',
     message: expect.stringContaining('lacks bubblewrap. Run "warmbox doctor --fix"'),
   });
   expect((await owner.diagnose())[0]).toMatchObject({ status: 'fail', cure: expect.stringContaining('--fix') });
+});
+
+test('where no namespace can be made, every start fails, and says what the system said', async () => {
+  const refusal = join(
+    writeTree({ unshare: '#!/bin/sh\necho "unshare: unshare failed: Operation not permitted" >&2; exit 1' }),
+    'unshare',
+  );
+  const owner = startOwner(currentUser(), {
+    prepare: `chmod +x ${refusal}; mount --bind ${refusal} "$(command -v unshare)"`,
+  });
+  for (const id of ['a', 'b', 'c']) {
+    await expect(owner.start(id)).rejects.toThrow(/cannot start: .*unshare failed: Operation not permitted/);
+  }
 });
 
 describe('a failed start is explained', () => {

@@ -41,11 +41,12 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     if (snapshot && !existsSync(snapshot)) throw gone(`snapshot ${spec.snapshot}`);
     const existed = folders.exists(spec.id);
     if (!existed && !spec.create) throw gone(`sandbox ${spec.id}`);
-    const base = await currentBase();
-    if (existed) await folders.release(spec.id);
+    // First, so that a new one sets itself up during the rest.
     const launcher = launchers.take();
     try {
-      if (!existed) folders.create(spec.id);
+      const base = await currentBase();
+      if (existed) await folders.release(spec.id);
+      else folders.create(spec.id);
       const confinement = limits.confine(spec, launcher.cgroup);
       const plan = { host, base, folder: folders.sandbox(spec.id), snapshot, confinement };
       const sandbox = await runSandbox(launcher, plan, () => running.delete(spec.id));

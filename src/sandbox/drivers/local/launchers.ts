@@ -1,12 +1,23 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
-import { quote } from './boot-script.js';
+import { MOUNTED, quote } from './boot-script.js';
 import { type Host, SYSTEM_PATH } from './host.js';
 import type { Cgroup } from './limits/cgroups.js';
 import { kill } from './processes.js';
 
 /** A shell in new namespaces and cgroups, with the rights to mount there. It waits for a boot script on descriptor 3. */
-export type Launcher = { child: ChildProcess; cgroup: Cgroup; closed: Promise<unknown>; spawnError?: Error };
+export type Launcher = {
+  child: ChildProcess;
+  cgroup: Cgroup;
+  /** True when only bubblewrap is left to run; false if it ended first. */
+  mounted: Promise<boolean>;
+  exited: Promise<unknown>;
+  closed: Promise<unknown>;
+  /** The start of its errors. */
+  said(): string;
+};
+
+const KEPT_STDERR = 4096;
 
 /** The route makes every address local, so that the guest can accept connections to those that the policy allows. */
 const NETWORK = 'link set lo up\nroute add local 0.0.0.0/0 dev lo';
@@ -29,13 +40,21 @@ function startLauncher(host: Host, cgroup: Cgroup): Launcher {
     detached: true,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
   });
-  const closed = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
-  const launcher: Launcher = { child, cgroup, closed };
+  let said = '';
   child.on('error', (error) => {
-    launcher.spawnError = error;
+    said += error.message;
+  });
+  const after = (event: string) => new Promise((resolve) => child.on(event, resolve).on('error', resolve));
+  const exited = after('exit');
+  const mounted = new Promise<boolean>((resolve) => {
+    child.stderr?.on('data', (chunk: Buffer) => {
+      if (said.length < KEPT_STDERR) said += chunk.toString('utf8', 0, KEPT_STDERR);
+      if (said.includes(MOUNTED)) resolve(true);
+    });
+    void exited.then(() => resolve(false));
   });
   for (const pipe of pipesOf(child)) pipe.on('error', () => {});
-  return launcher;
+  return { child, cgroup, mounted, exited, closed: after('close'), said: () => said.replace(MOUNTED, '') };
 }
 
 const pipesOf = (child: ChildProcess) => [...(child.stdio ?? [])].filter((pipe) => pipe instanceof Socket);

@@ -1,47 +1,37 @@
 import { Duplex, type Readable, type Writable } from 'node:stream';
-import { messageOf, WarmboxError } from '../../../api/errors.js';
+import { WarmboxError } from '../../../api/errors.js';
 import type { RunningSandbox } from '../../driver.js';
-import { type BootPlan, bootScript, MOUNTED } from './boot-script.js';
+import { type BootPlan, bootScript } from './boot-script.js';
 import { workloadEnvironment } from './environment.js';
 import { startFailure } from './explain.js';
 import type { Launcher } from './launchers.js';
 import { endRecordedProcesses, recordedProcesses, recordLauncher } from './process-record.js';
 import { kill } from './processes.js';
 
-const KEPT_STDERR = 4096;
-
 /** Resolves while the guest is still booting, so that the caller's first frames wait for it and not the reverse. */
 export async function runSandbox(launcher: Launcher, plan: BootPlan, onEnd: () => void): Promise<RunningSandbox> {
   const { folder, confinement } = plan;
-  const { child, closed } = launcher;
+  const { child, mounted, exited, closed, said } = launcher;
   const control = child.stdio?.[3];
   const { pid, stdin, stdout, stderr } = child;
   if (!pid || !stdin || !stdout || !stderr || !(control instanceof Duplex)) {
     await closed;
-    throw startFailure(messageOf(launcher.spawnError));
+    throw startFailure(said());
   }
   recordLauncher(folder, pid);
   control.end(bootScript(plan), () => control.destroy());
   const stream = joinPipes(stdin, stdout);
-  let said = '';
   let lastHeard = 0;
   let asked = false;
   let reason: WarmboxError | undefined;
 
-  const mounted = new Promise<boolean>((resolve) => {
-    stderr.on('data', (chunk: Buffer) => {
-      if (said.length < KEPT_STDERR) said += chunk.toString('utf8', 0, KEPT_STDERR);
-      if (said.includes(MOUNTED)) resolve(true);
-    });
-    child.on('exit', () => resolve(false));
-  });
   stdout.on('data', () => {
     lastHeard = Date.now();
   });
 
   async function whyItEnded(): Promise<WarmboxError> {
     const limit = await confinement.limitHit();
-    if (!lastHeard && !limit) return startFailure(said.replace(MOUNTED, ''));
+    if (!lastHeard && !limit) return startFailure(said());
     const cause = limit ? `it reached ${limit}` : 'its guest process was killed';
     return new WarmboxError(
       'SANDBOX_UNAVAILABLE',
@@ -49,7 +39,9 @@ export async function runSandbox(launcher: Launcher, plan: BootPlan, onEnd: () =
     );
   }
 
-  const ended = new Promise((resolve) => child.on('exit', resolve)).then(async () => {
+  const ended = exited.then(async () => {
+    // Unread output would keep the pipe from closing.
+    stdout.on('pause', () => stdout.resume()).resume();
     try {
       await endRecordedProcesses(folder, pid);
       await closed;
@@ -62,8 +54,6 @@ export async function runSandbox(launcher: Launcher, plan: BootPlan, onEnd: () =
   });
   // Whoever calls `stop` hears of a failure, and the next start waits for the processes again.
   ended.catch(() => {});
-  // Unread output would keep the pipe from closing.
-  child.on('exit', () => stdout.on('pause', () => stdout.resume()).resume());
 
   const end = () => {
     if (child.exitCode === null && child.signalCode === null) kill(recordedProcesses(folder, pid).init ?? -pid);
