@@ -19,7 +19,7 @@ async function bundle({ finish = (code) => code, ...options }) {
   // By rename, so that a warmbox that is running never reads half a file.
   for (const { path, text } of outputFiles) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.${process.pid}`, finish(text), { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
+    writeFileSync(`${path}.${process.pid}`, finish(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
     renameSync(`${path}.${process.pid}`, path);
   }
   return outputFiles;
@@ -45,10 +45,12 @@ async function bundleCli(external) {
   });
   await bundle({
     entryPoints: ['src/cli/launch.ts'],
-    outfile: 'dist/cli.js',
-    format: 'esm',
+    // Node starts CommonJS sooner than a module.
+    outfile: 'dist/cli.cjs',
+    format: 'cjs',
     define: { PROGRAM_FILE: JSON.stringify(`chunks/${basename(program.path)}`) },
   });
+  writeFileSync('dist/cli.js', "#!/usr/bin/env node\nimport './cli.cjs';\n", { mode: 0o755 });
 }
 
 const run = (tool, ...args) => execFileSync(`node_modules/.bin/${tool}`, args, { stdio: ['ignore', 2, 2] });

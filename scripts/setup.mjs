@@ -24,7 +24,7 @@ export function scratchWarmbox() {
   process.on('exit', () => spawnSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
   const { WARMBOX_URL, WARMBOX_DATABASE_URL, ...inherited } = process.env;
   const env = { ...inherited, WARMBOX_DATA_DIR: join(folder, 'data') };
-  const warmbox = (args, options) => run(process.execPath, [join(root, 'dist/cli.js'), ...args], { env, ...options });
+  const warmbox = (args, options) => run(process.execPath, [join(root, 'dist/cli.cjs'), ...args], { env, ...options });
   return { folder, warmbox };
 }
 

@@ -10,7 +10,7 @@ walk(scratch);
 heading('Try next');
 console.log(`That walk used a temporary data folder. To go on with your own:
 
-  alias warmbox="${quoted(join(root, 'dist/cli.js'))}"
+  alias warmbox="${quoted(join(root, 'dist/cli.cjs'))}"
   warmbox run --chat mine --skill examples/skills/csv-report -- skills/csv-report/report
   warmbox chat shell mine                  # a terminal in that sandbox
   warmbox skill init hello --template pip  # a skill of your own

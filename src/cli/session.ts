@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { WarmboxError } from '../api/errors.js';
 import type { OpenOptions } from '../api/options.js';
-import type { Warmbox } from '../api/warmbox.js';
+import type { ConnectOptions, Warmbox } from '../api/warmbox.js';
 import { catchSignals, stopped, whenStopped } from './interrupt.js';
 import { printJson, tell, warn } from './print.js';
 
@@ -35,17 +35,24 @@ export function localOptions(command: Command): OpenOptions {
   return { dataDir, driver };
 }
 
+async function connectTo(server: ConnectOptions): Promise<Warmbox> {
+  return (await import('../client/connect.js')).connect(server);
+}
+
 async function openBox(command: Command): Promise<Warmbox> {
   const flags = command.optsWithGlobals<GlobalFlags>();
   // A flag wins over the environment.
   const url = flags.url ?? (flags.dataDir === undefined ? process.env.WARMBOX_URL || undefined : undefined);
-  if (url !== undefined) {
-    const { connect } = await import('../client/connect.js');
-    return connect({ url, apiKey: process.env.WARMBOX_API_KEY });
-  }
+  if (url !== undefined) return connectTo({ url, apiKey: process.env.WARMBOX_API_KEY });
+
   (await import('./start-quickly.js')).startQuickly();
   const { openWarmbox } = await import('../warmbox/open.js');
-  return openWarmbox({ ...localOptions(command), onBackgroundError: (error) => warn([error.message]) });
+  const box = await openWarmbox({ ...localOptions(command), onBackgroundError: (error) => warn([error.message]) });
+  // A server on this data folder has the spares, and keeps a chat awake after this command has ended.
+  const server = flags.driver === undefined && (await box.hosting.findServer());
+  if (!server) return box;
+  await box.close();
+  return connectTo(server);
 }
 
 function askForPatience(): void {

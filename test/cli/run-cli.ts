@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 
-export const cliPath = resolve('dist/cli.js');
+export const cliPath = resolve('dist/cli.cjs');
 
 const running = new Set();
 afterAll(() =>

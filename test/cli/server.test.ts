@@ -31,17 +31,28 @@ test('commands work against a server', async () => {
   expect((await shell.ended).code).toBe(6);
 });
 
-test("beside a server, a command reaches the server's running sandbox", async () => {
+test("a command with a driver of its own still reaches the server's running sandbox", async () => {
   await local.ok(['app', 'save', 'shared', '--startup', 'sleep 999 &']);
   const args = ['run', '--app', 'shared', '--chat', 'c', '--', 'grep -l ^sleep /proc/*/comm'];
   expect(statuses(await remote.json(args))).toEqual(['ran']);
-  expect((await local.json(args)).report).toMatchObject({ start: 'warm', steps: [{ status: 'skipped' }] });
+  expect((await local.json(['--driver', 'local', ...args])).report).toMatchObject({
+    start: 'warm',
+    steps: [{ status: 'skipped' }],
+  });
+});
+
+test('beside a server, a new chat takes its spare and stays awake', async () => {
+  await local.ok(['app', 'save', 'spared', '--startup', 'true', '--spares', '1']);
+  await local.ok(['app', 'warm', 'spared']);
+  expect((await local.json(['run', '--app', 'spared', '--chat', 'c', '--', 'true'])).report.start).toBe('spare');
+  expect((await remote.json(['chat', 'list', '--app', 'spared'])).items).toMatchObject([{ status: 'awake' }]);
 });
 
 test('two commands and a server run a step once between them', async () => {
   await local.ok(['app', 'save', 'once', '--startup', 'echo ran >> runs; sleep 0.2']);
   const args = ['run', '--app', 'once', '--chat', 'c', '--', 'cat runs'];
-  const results = await Promise.all([local.ok(args), local.ok(args), remote.ok(args)]);
+  const embedded = ['--driver', 'local', ...args];
+  const results = await Promise.all([local.ok(embedded), local.ok(embedded), remote.ok(args)]);
   expect(results.map(({ stdout }) => stdout)).toEqual(['ran\n', 'ran\n', 'ran\n']);
 });
 
