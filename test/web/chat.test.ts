@@ -9,6 +9,7 @@ import {
   expectText,
   link,
   openTab,
+  patiently,
   send,
   startServer,
   stepsOf,
@@ -43,7 +44,7 @@ test('a step shows its log while it runs, and Stop ends the turn and gives the m
   expect(await stepsOf(page)).toEqual(['Startup script: running']);
   await button(page, 'Stop').click();
   await button(page, 'Send').waitFor();
-  await expect.poll(() => textbox(page, 'Message').inputValue()).toBe('Hello');
+  await expect.poll(() => textbox(page, 'Message').inputValue(), patiently).toBe('Hello');
 });
 
 test('tool calls and text stream in, with an attachment, and what was stopped is kept', async () => {
@@ -109,7 +110,7 @@ test('files upload, preview and download, and the terminal shares them', async (
 
   await chooseFile(page, 'Upload files', '日本 語.txt', 'one');
   await page.getByRole('button', { name: /^shot\.png/ }).click();
-  await expect.poll(() => page.getByAltText('shot.png').evaluate((image) => image.naturalWidth)).toBe(7);
+  await expect.poll(() => page.getByAltText('shot.png').evaluate((image) => image.naturalWidth), patiently).toBe(7);
   await page.getByRole('button', { name: /^日本 語\.txt/ }).click();
   await expectText(page.getByLabel('Contents of 日本 語.txt')).toBe('one');
   await chooseFile(page, 'Upload files', '日本 語.txt', 'two');
@@ -120,7 +121,7 @@ test('files upload, preview and download, and the terminal shares them', async (
   expect(readFileSync(await (await download).path(), 'utf8')).toBe('two');
 
   await page.getByRole('tab', { name: 'Files' }).press('ArrowRight');
-  await typeInTerminal(page, 'echo got=$(cat *.txt); exit 3');
+  await typeInTerminal(page, 'seq 500000; echo got=$(cat *.txt); exit 3');
   await expectText(page.locator('.xterm-rows')).toContain('got=two');
   await page.getByText('The shell ended with exit code 3').waitFor();
   await page.keyboard.press('Shift+Tab');
@@ -149,9 +150,7 @@ test('a failing step is one click from its log, and can be tried again', async (
   await expectText(page.locator('.step-log')).toMatch(/no such package.*exit code 7/s);
   await box.chat('broken', 'victim').files.write('fixed', '');
   await button(page, 'Retry failed steps').click();
-  await expect
-    .poll(() => stepsOf(page), { timeout: 30_000 })
-    .toEqual(['Startup script: failed', 'Startup script: ran']);
+  await expect.poll(() => stepsOf(page), patiently).toEqual(['Startup script: failed', 'Startup script: ran']);
 });
 
 test('a long chat shows its newest turns first, and a link reaches an old one', async () => {

@@ -6,6 +6,7 @@ import { formatBytes, formatDuration } from '../../src/web/format.js';
 import { chatPath } from '../../src/web/paths.js';
 import { packagesOf } from '../../src/web/skills/packages.js';
 import { terminalText } from '../../src/web/ui/terminal-text.js';
+import { keepUp } from '../../src/web/workspace/keep-up.js';
 
 const seeded = { seed: 5, numRuns: 200 };
 
@@ -89,4 +90,20 @@ test('figures round into the next unit', () => {
   const durations = [0.24, 999.7, 59_990, 3_599_900].map(formatDuration);
   expect(durations).toEqual(['0.2 ms', '1 s', '1 min 0 s', '1 h 0 min']);
   expect([0, 1023, 1536].map(formatBytes)).toEqual(['0 B', '1023 B', '1.5 KiB']);
+});
+
+test('a screen that falls behind gets a little output whole, and only the end of a flood', () => {
+  const shownOf = (pieces) => {
+    const shown = [];
+    const waiting = [];
+    const write = keepUp((data, drawn) => waiting.push([data[0], drawn]));
+    for (let piece = 0; piece < pieces; piece++) write(new Uint8Array(128 * 1024).fill(piece));
+    for (const [piece, drawn] of waiting) {
+      shown.push(piece);
+      drawn();
+    }
+    return shown;
+  };
+  expect(shownOf(4)).toEqual([0, 1, 2, 3]);
+  expect(shownOf(100)).toEqual([0, 96, 97, 98, 99]);
 });

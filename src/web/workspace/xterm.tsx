@@ -4,6 +4,7 @@ import { Terminal } from '@xterm/xterm';
 import { useEffect, useEffectEvent, useRef } from 'react';
 import { messageOf } from '../../api/errors.js';
 import type { Workspace } from '../../client/index.js';
+import { keepUp } from './keep-up.js';
 
 type Props = { workspace: Workspace; onOutput(): void; onEnd(reason: string): void };
 
@@ -17,9 +18,10 @@ async function attach(screen: Terminal, workspace: Workspace, signal: AbortSigna
   signal.addEventListener('abort', () => void shell.close());
   shell.resize(screen.cols, screen.rows);
   screen.onResize(({ cols, rows }) => shell.resize(cols, rows));
+  const draw = keepUp((data, drawn) => signal.aborted || screen.write(data, drawn));
   for await (const data of shell.output) {
     if (signal.aborted) break;
-    await new Promise<void>((drawn) => screen.write(data, drawn));
+    draw(data);
     onOutput();
   }
   return `The shell ended with exit code ${await shell.exited}.`;
