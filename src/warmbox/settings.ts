@@ -5,8 +5,8 @@ import type { OpenOptions } from '../api/options.js';
 import { parseInput } from '../api/parse-input.js';
 
 /** An option whose default is the variable `WARMBOX_<name>`. */
-function option<Schema extends z.ZodType>(name: string, schema: Schema): z.ZodPreprocess<Schema> {
-  return z.preprocess((value) => value ?? (process.env[`WARMBOX_${name}`] || undefined), schema);
+function option<Output>(name: string, schema: z.ZodType<Output>): z.ZodType<Output> {
+  return schema.prefault(() => process.env[`WARMBOX_${name}`] || undefined);
 }
 
 const text = z.string().min(1).optional();
