@@ -11,6 +11,7 @@ function settle(session: Session, awake: Awake): Awake {
     if (!(await session.lease.check(true))) throw takenOver();
   };
   session.awake = awake;
+  session.lease.isInherited = false;
   return awake;
 }
 

@@ -5,6 +5,8 @@ import { type ChatRef, type ChatRow, findChat, insertChat, updateChat } from '..
 import type { Database } from '../store/schema.js';
 
 const POLL_MS = 25;
+/** An owner that is never alive, so that `gc` or the next owner sees to a sandbox that may still be running. */
+const DEPARTED = 'departed';
 
 /** The chat is held by a server, which the call should go to. Raised before the call has done anything. */
 export class OwnedElsewhere extends WarmboxError {
@@ -24,7 +26,7 @@ export function takenOver(): WarmboxError {
 export class Lease {
   private held: ChatRow | undefined;
   private term = 0;
-  /** Its last owner died holding it, so its sandbox may still be running. */
+  /** Its last owner died holding it, or its connection broke, so its sandbox may still be running. */
   isInherited = false;
 
   constructor(
@@ -100,6 +102,9 @@ export class Lease {
   async release(): Promise<void> {
     const { held } = this;
     this.held = undefined;
-    if (held) await updateChat(this.services.store.db, held, { owner: null, lease: held.lease + 1 });
+    if (!held) return;
+    const { store, sandboxes } = this.services;
+    const mayBeRunning = this.isInherited && held.sandbox !== null && sandboxes.engine.driver.can.outliveOwner;
+    await updateChat(store.db, held, { owner: mayBeRunning ? DEPARTED : null, lease: held.lease + 1 });
   }
 }

@@ -77,8 +77,17 @@ export class Session {
   /** Makes sure of the lease, in turn. Afterwards `awake` is a sandbox that works, or nothing. */
   async hold(create: boolean, signal?: AbortSignal): Promise<boolean> {
     const isLost = this.awake?.sandbox.guest.isClosed ?? false;
-    if (isLost || !(await this.lease.check())) await this.letGo();
+    if (isLost && this.awake?.sandbox.wasCutOff) this.leaveRunning();
+    if ((isLost && this.awake) || !(await this.lease.check())) await this.letGo();
     return this.lease.isHeld || this.lease.take(create, signal);
+  }
+
+  /** The next start joins the sandbox if it is still there, so a broken connection costs no process and no step. */
+  private leaveRunning(): void {
+    this.awake?.sandbox.detach();
+    this.awake = undefined;
+    this.lastSetup = undefined;
+    this.lease.isInherited = true;
   }
 
   /** Stops the sandbox, unless another process has taken the chat and with it the sandbox. */

@@ -23,6 +23,10 @@ export interface RunningSandbox {
   stream: Duplex;
   /** Variables that workloads need on this driver, over the guest's own. */
   env: Variables;
+  /** Only without `keepSoftware`: it differs from an earlier start's if what was installed then is gone. */
+  instance?: string;
+  /** Only with `outliveOwner`: whether `stream` was cut at the far end, so that the sandbox may well be running on. */
+  wasCutOff?(): boolean;
   promote(): Promise<void>;
   /** Asked after a command or step fails: the limit that the sandbox has hit since it was last asked, in a few words. */
   limitHit(): Promise<string | undefined>;

@@ -4,7 +4,7 @@ import { nextFailure } from './back-off.js';
 import { deployVersions } from './deploy-versions.js';
 import { type PlannedStep, planSetup, type Rerun } from './plan-setup.js';
 import { runStep } from './run-step.js';
-import { attempt, type SetupRun, saveState } from './setup-run.js';
+import { attempt, revive, type SetupRun, saveState } from './setup-run.js';
 import { emptyState, isRecorded, keepKeys, type SetupState, withFailure, withSuccess } from './state.js';
 import { appEnvironment, storeVariables } from './variables.js';
 import { wakeStep } from './wake-step.js';
@@ -38,15 +38,16 @@ async function withProfile(run: SetupRun, state: SetupState): Promise<SetupState
   const { sandbox, app, signal } = run;
   const env = appEnvironment(sandbox.baseEnv, app);
   let { profile } = state;
+  let isKept = true;
   await attempt(run, 'read ~/.profile and ~/.bashrc', async () => {
     const { exports, warning } = await sandbox.guest.call('readProfile', { env }, { signal });
     if (warning) run.warnings.add(warning);
     profile = storeVariables(exports, env, app.secrets).stored;
   }).catch(async () => {
     // The step has run, and must be recorded even if the turn is cancelled or the profile kills the guest.
-    if (sandbox.guest.isClosed) await sandbox.restart();
+    isKept = await revive(run);
   });
-  return { ...state, profile };
+  return isKept ? { ...state, profile } : sandbox.state;
 }
 
 async function runAndRecord(run: SetupRun, { step, reason }: PlannedStep): Promise<StepReport> {
@@ -61,13 +62,15 @@ async function runAndRecord(run: SetupRun, { step, reason }: PlannedStep): Promi
   const onText = (text: string): void => onEvent?.({ type: 'step-log', key: step.key, text });
   const { failure, timedOut, record, warnings, ...result } = await runStep(sandbox, app, step, { signal, onText });
   for (const warning of warnings) run.warnings.add(warning);
-  if (sandbox.guest.isClosed) await sandbox.restart();
+  const isKept = await revive(run);
 
   const { state } = sandbox;
   const failed = failure && { durationMs: result.durationMs, timedOut, reason: failure };
   const next = failed
     ? withFailure(state, step, nextFailure(state.failures[step.key], failed, app.fingerprint, Date.now()))
-    : withSuccess(state, step, record);
+    : isKept
+      ? withSuccess(state, step, record)
+      : state;
   await saveState(run, await withProfile(run, next));
   sandbox.apply(app);
   return {

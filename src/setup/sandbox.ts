@@ -5,7 +5,7 @@ import type { ResolvedApp } from '../apps/resolved-app.js';
 import { createEgress, type Egress } from '../network/egress.js';
 import type { Driver, RunningSandbox, SandboxSpec } from '../sandbox/driver.js';
 import { connectGuest, type Guest } from '../sandbox/guest.js';
-import { emptyState, parseState, type SetupState } from './state.js';
+import { emptyState, keepKeys, parseState, type SetupState } from './state.js';
 import { environmentOf } from './variables.js';
 
 export type Engine = { driver: Driver; mirrors: Mirrors };
@@ -33,7 +33,7 @@ export class Sandbox {
   checkOwner: () => Promise<void> = async () => {};
   private read: { text: string | null; state: SetupState | undefined } = { text: null, state: undefined };
   private applied: { app: ResolvedApp; state: SetupState; guest: Guest } | undefined;
-  private restarting: Promise<void> | undefined;
+  private restarting: Promise<boolean> | undefined;
 
   private constructor(
     private readonly driver: Driver,
@@ -98,8 +98,13 @@ export class Sandbox {
     return this.connection.running.limitHit().catch(() => undefined);
   }
 
-  /** Starts it again with its files, after something inside has killed the guest. */
-  restart(): Promise<void> {
+  /** Its connection is lost, but starting it again may find it running, with all its software. */
+  get wasCutOff(): boolean {
+    return this.connection.running.wasCutOff?.() ?? false;
+  }
+
+  /** Starts it again with its files, after something inside has killed the guest. False if its software is gone. */
+  restart(): Promise<boolean> {
     const checkWanted = (): void => {
       if (this.isStopped)
         throw new WarmboxError('SANDBOX_UNAVAILABLE', 'The sandbox was stopped during setup. Try the turn again.');
@@ -107,9 +112,13 @@ export class Sandbox {
     this.restarting = (async () => {
       checkWanted();
       await this.checkOwner();
-      await this.connection.running.stop();
+      const { running } = this.connection;
+      if (!this.wasCutOff) await running.stop();
       checkWanted();
       this.connection = await connect(this.driver, this.spec, this.egress);
+      const isKept = this.connection.running.instance === running.instance;
+      if (!isKept) this.state = keepKeys(this.state, (key) => key in this.state.failures);
+      return isKept;
     })();
     return this.restarting;
   }

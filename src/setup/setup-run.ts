@@ -28,6 +28,13 @@ export async function attempt(run: SetupRun, what: string, work: () => Promise<u
   }
 }
 
+/** Gets the sandbox back if its guest has ended. False if the steps that have run so far went with it. */
+export async function revive({ sandbox, warnings }: SetupRun): Promise<boolean> {
+  if (!sandbox.guest.isClosed || (await sandbox.restart())) return true;
+  warnings.add('The sandbox was replaced during setup. Steps that had run before that will run again next turn.');
+  return false;
+}
+
 export async function saveState(run: SetupRun, state: SetupState): Promise<void> {
   run.sandbox.state = state;
   await attempt(run, 'write state.json, so steps may run again', () => {

@@ -1,15 +1,16 @@
 import type { Step } from '../apps/resolved-app.js';
 import { nameOf, runStep } from './run-step.js';
-import type { SetupRun } from './setup-run.js';
+import { revive, type SetupRun } from './setup-run.js';
 import { loadValue } from './variables.js';
 
 /** Runs what a recorded step put in `$WARMBOX_ON_WAKE`, and tells of its processes that did not come back. */
-export async function wakeStep({ sandbox, app, signal, warnings }: SetupRun, step: Step): Promise<void> {
+export async function wakeStep(run: SetupRun, step: Step): Promise<void> {
+  const { sandbox, app, signal, warnings } = run;
   const { onWake, leftRunning = [] } = sandbox.state.steps[step.key] ?? {};
   let back: string[] = [];
   if (onWake !== undefined) {
     const woken = await runStep(sandbox, app, step, { signal, wakeScript: loadValue(onWake, app.secrets) });
-    if (sandbox.guest.isClosed) await sandbox.restart();
+    await revive(run);
     back = woken.record.leftRunning ?? [];
     for (const warning of woken.warnings) warnings.add(warning);
     if (woken.failure)

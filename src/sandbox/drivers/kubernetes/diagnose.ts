@@ -24,7 +24,7 @@ async function checkPermissions({ config, namespace }: Cluster): Promise<Finding
   }
   if (lacking.length === 0) return { name: 'permissions', status: 'ok', detail: `in the namespace ${namespace}` };
   const detail = `In the namespace ${namespace}, this account may not ${lacking.join(', ')}`;
-  const cure = 'Bind it to the role in deploy/kubernetes/access.yaml, or set WARMBOX_KUBERNETES_NAMESPACE.';
+  const cure = 'Bind it to the role in deploy/kubernetes/access/rbac.yaml, or set WARMBOX_KUBERNETES_NAMESPACE.';
   return { name: 'permissions', status: 'fail', detail, cure };
 }
 

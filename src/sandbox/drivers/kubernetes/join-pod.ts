@@ -20,6 +20,7 @@ export async function joinPod(
 ): Promise<RunningSandbox> {
   const { stream, closed } = await execStream(cluster, name, guestCommand('join'));
   let limit: string | undefined;
+  let wasCutOff = false;
   let stopped: Promise<void> | undefined;
 
   async function whyLost(): Promise<string> {
@@ -33,6 +34,7 @@ export async function joinPod(
 
   void closed.then(async () => {
     if (stream.destroyed) return;
+    wasCutOff = true;
     const why = await whyLost().catch(() => 'The connection to Kubernetes ended');
     stream.destroy(unavailable(`${why}. Its files are kept, and the next call starts it again.`));
   });
@@ -41,6 +43,8 @@ export async function joinPod(
   return {
     stream,
     env: CONTAINER_ENV,
+    instance: uid,
+    wasCutOff: () => wasCutOff,
     // A running pod's share of the CPU is fixed, so it was never lowered.
     promote: async () => {},
     limitHit: async () => limit,
