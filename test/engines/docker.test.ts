@@ -12,6 +12,7 @@ import { imageSources } from '../../src/sandbox/drivers/docker/images.js';
 import { diagnose, openDriver } from '../../src/sandbox/drivers/docker/index.js';
 import { connectGuest } from '../../src/sandbox/guest.js';
 import { joinStreams } from '../../src/wire/join-streams.js';
+import { openBox } from '../support/box.js';
 import { tempFolder, writeTree } from '../support/folders.js';
 
 const runtime = process.env.WARMBOX_DOCKER_RUNTIME;
@@ -68,6 +69,13 @@ test('a container has no network, no host folder, no log and a read-only guest',
   expect((await box.run('dmesg')).includes('gVisor')).toBe(runtime === 'runsc');
   expect(await box.run('sudo python -c "print(6 * 7)"')).toBe('42');
   await box.stop();
+});
+
+test('the driver suite really runs on the runtime that it names', async () => {
+  const box = await openBox();
+  await box.apps.save({ id: 'app' });
+  const { stdout } = await box.chat('app', 'chat').exec('ls /.dockerenv; dmesg');
+  expect([stdout.includes('/.dockerenv'), stdout.includes('gVisor')]).toEqual([true, runtime === 'runsc']);
 });
 
 test('an image needs no Node, and keeps its variables whatever its user and entrypoint', async () => {
