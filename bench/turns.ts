@@ -67,7 +67,7 @@ async function commandLine(report: Report): Promise<void> {
   const env = { ...inherited, WARMBOX_DATA_DIR: scratchFolder() };
   const { run, node } = await sideBySide(
     {
-      run: () => runProgram(process.execPath, ['dist/cli.js', 'run', '--chat', 'kept', '--', 'true'], env),
+      run: () => runProgram(process.execPath, ['dist/cli.cjs', 'run', '--chat', 'kept', '--', 'true'], env),
       node: () => runProgram(process.execPath, ['-e', '0'], env),
     },
     { rounds: 40, batch: 5 },

@@ -50,7 +50,6 @@ async function bundleCli(external) {
     format: 'cjs',
     define: { PROGRAM_FILE: JSON.stringify(`chunks/${basename(program.path)}`) },
   });
-  writeFileSync('dist/cli.js', "#!/usr/bin/env node\nimport './cli.cjs';\n", { mode: 0o755 });
 }
 
 const run = (tool, ...args) => execFileSync(`node_modules/.bin/${tool}`, args, { stdio: ['ignore', 2, 2] });

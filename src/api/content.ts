@@ -1,4 +1,5 @@
 import type { Content } from './chat.js';
+import { WarmboxError } from './errors.js';
 
 const encoder = new TextEncoder();
 
@@ -8,7 +9,9 @@ export async function* chunksOf(content: Content): AsyncGenerator<Uint8Array> {
   else if (content instanceof Uint8Array) yield content;
   else {
     for await (const chunk of content instanceof Blob ? content.stream() : content) {
-      yield typeof chunk === 'string' ? encoder.encode(chunk) : chunk;
+      if (typeof chunk === 'string') yield encoder.encode(chunk);
+      else if (chunk instanceof Uint8Array) yield chunk;
+      else throw new WarmboxError('INVALID_INPUT', 'The stream gave something other than text or bytes.');
     }
   }
 }

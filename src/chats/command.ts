@@ -9,7 +9,7 @@ import { maskText } from '../setup/run-step.js';
 import { type Exit, type GuestCalls, STDERR, WORKSPACE } from '../wire/protocol.js';
 import { DRAFT_APP } from './chat-ref.js';
 import { draftFolder } from './seed-draft.js';
-import type { Session } from './session.js';
+import type { Session, TurnVariables } from './session.js';
 import { type Ready, ready } from './turn.js';
 
 const TIMEOUT_EXIT_CODE = 124;
@@ -21,11 +21,11 @@ export function pathIn({ ref }: Session, path = '.'): string {
   return path === '.' ? home : `${home}/${path}`;
 }
 
-export function turnEnvironment({ turn }: Session, own?: Variables): Variables {
+export function turnEnvironment(turn: TurnVariables, own?: Variables): Variables {
   return { ...turn.env, ...turn.secrets, ...own };
 }
 
-export function secretsOf({ turn }: Session, { app }: Ready): string[] {
+export function secretsOf(turn: TurnVariables, { app }: Ready): string[] {
   return [...Object.values(app.secrets), ...Object.values(turn.secrets)];
 }
 
@@ -51,12 +51,12 @@ export function commandFor(
   session: Session,
   place: Ready,
   command: string,
-  options: CommandOptions & Pick<ExecOptions, 'onOutput'> & { hasStdin: boolean },
+  options: CommandOptions & Pick<ExecOptions, 'onOutput'> & { hasStdin: boolean; turn?: TurnVariables },
 ): Command {
   const { sandbox, app } = place;
   const { limits } = app.settings;
-  const { onOutput, timeoutMs = limits.commandSeconds * 1000 } = options;
-  const secrets = secretsOf(session, place);
+  const { onOutput, turn = session.turn, timeoutMs = limits.commandSeconds * 1000 } = options;
+  const secrets = secretsOf(turn, place);
   const lane = (stream: Output['stream']): { tail: ReturnType<typeof keepTail>; take(data?: Buffer): unknown } => {
     const mask = maskSecrets(secrets);
     const tail = keepTail(limits.outputKb * 1024);
@@ -78,7 +78,7 @@ export function commandFor(
     params: {
       command,
       cwd: pathIn(session, options.cwd),
-      env: turnEnvironment(session, options.env),
+      env: turnEnvironment(turn, options.env),
       stdin: options.hasStdin,
       timeoutMs,
     },
@@ -103,10 +103,20 @@ export function commandFor(
   };
 }
 
-export async function exec(session: Session, text: string, options: ExecOptions): Promise<ExecResult> {
+/** `turn` is the chat's latest unless given. */
+export async function exec(
+  session: Session,
+  text: string,
+  options: ExecOptions,
+  turn?: TurnVariables,
+): Promise<ExecResult> {
   const { signal, stdin } = options;
   const place = await ready(session, 'commands', signal);
-  const { params, onData, finish } = commandFor(session, place, text, { ...options, hasStdin: stdin !== undefined });
+  const { params, onData, finish } = commandFor(session, place, text, {
+    ...options,
+    turn,
+    hasStdin: stdin !== undefined,
+  });
   const input = stdin === undefined ? undefined : chunksOf(stdin);
   return finish(place.sandbox.guest.call('exec', params, { signal, onData, input }));
 }

@@ -8,17 +8,17 @@ import type { Session } from './session.js';
 export async function erase(session: Session, entirely: boolean): Promise<void> {
   const { store, journal, sandboxes, apps } = session.services;
   const { ref, lease } = session;
+  session.interrupt();
   await session.stopSandbox();
   await session.inTurn(async () => {
     const exists = await session.hold(false);
     if (exists) {
-      session.conversation.abort();
-      session.conversation = new AbortController();
+      session.erasures++;
       await session.letGo();
       await journal.flush().catch(() => {});
       session.processes = undefined;
       session.turn = { env: {}, secrets: {} };
-      const { key, sandbox, archive } = lease.row;
+      const { key, sandbox, archive, temporary } = lease.row;
       await lease.update({ sandbox: null, archive: null, mustRunSteps: 1, failingTurn: null }, async (db) => {
         await (entirely ? deleteChat(db, key) : deleteConversation(db, key));
         if (sandbox !== null) await deleteSandbox(db, sandbox);
@@ -26,6 +26,7 @@ export async function erase(session: Session, entirely: boolean): Promise<void> 
       });
       if (entirely) await lease.release();
       if (archive !== null) await store.blobs.remove(archive);
+      if (!temporary) await store.forgetDeleted();
       if (sandbox !== null) await sandboxes.engine.driver.remove(sandbox);
     }
     if (entirely && hasOwnSettings(ref)) await apps.remove(settingsIdOf(ref));

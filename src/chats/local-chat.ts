@@ -16,10 +16,9 @@ import type { ModelOptions } from '../api/options.js';
 import { parseInput } from '../api/parse-input.js';
 import { requestOf } from '../api/request-of.js';
 import type { StateFile } from '../api/results/chat.js';
-import type { Message } from '../api/results/message.js';
 import { abortable } from '../lifecycle/abortable.js';
 import { type ChatRef, findChat } from '../store/chats.js';
-import { insertMessage, pageOfMessages, pageOfTurns } from '../store/turns.js';
+import { pageOfMessages, pageOfTurns } from '../store/turns.js';
 import { hasOwnSettings } from './chat-ref.js';
 import { exec } from './command.js';
 import { erase } from './erase.js';
@@ -50,7 +49,7 @@ function checkedTurn<Options extends Omit<PrepareOptions, 'onEvent'>>(options: O
 async function readState(session: Session): Promise<StateFile | null> {
   const running = session.lease.isSure && session.awake?.sandbox;
   const sandbox =
-    running && !running.guest.isClosed && !running.isStopped
+    running && !running.guest.isClosed && !running.isStopped && !session.isEnding
       ? running
       : await session.inTurn(async () => {
           const app = await session.resolveApp();
@@ -140,18 +139,8 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
     },
     async send(message, options = {}) {
       const checked = checkedTurn(options);
-      const { sendMessage } = await import('../agent/send.js');
-      return use(async (session) => {
-        const { instructions } = (await session.resolveApp()).settings;
-        // The whole turn runs where the chat is held. A chat that does not exist is made by the turn itself.
-        await session.inTurn(() => session.hold(false, options.signal), options.signal);
-        const erased = session.conversation.signal;
-        const save = async (saved: Message): Promise<void> => {
-          if (!erased.aborted) await insertMessage(store.db, session.lease.row.key, saved);
-        };
-        const signal = AbortSignal.any([erased, ...(options.signal ? [options.signal] : [])]);
-        return sendMessage({ chat, model, instructions, save }, message, { ...checked, signal });
-      });
+      const { modelTurn } = await import('./model-turn.js');
+      return use((session) => modelTurn(session, { chat, model }, message, checked));
     },
     async messages(page = {}) {
       const checked = parseInput(timePageSchema, page, 'page');

@@ -1,4 +1,4 @@
-import { WarmboxError } from '../api/errors.js';
+import { codeOf, WarmboxError } from '../api/errors.js';
 import type { ResolvedApp } from '../apps/resolved-app.js';
 import { streamOfCall } from '../setup/stream-of-call.js';
 import { deleteSandbox, findSandbox } from '../store/sandboxes.js';
@@ -28,7 +28,7 @@ export async function reclaim(session: Session, app: ResolvedApp): Promise<void>
   const since = (await findSandbox(store.db, id))?.mark ?? null;
   const awake = since === null ? undefined : await existingSandbox(session, app);
   let { archive } = session.lease.row;
-  session.isReclaiming = true;
+  session.isEnding = true;
   try {
     if (awake && since !== null) {
       // So that a write that is under way fails, rather than succeeds too late for the archive.
@@ -39,7 +39,6 @@ export async function reclaim(session: Session, app: ResolvedApp): Promise<void>
   } finally {
     // Archiving has ended its processes, so even if it failed the sandbox must wake afresh.
     await session.letGo();
-    session.isReclaiming = false;
   }
   await session.lease.update({ sandbox: null, archive, mustRunSteps: 1 }, (db) => deleteSandbox(db, id));
   await sandboxes.engine.driver.remove(id);
@@ -53,6 +52,11 @@ export async function restore(
   signal?: AbortSignal,
 ): Promise<void> {
   const { archive } = session.lease.row;
-  if (archive !== null)
-    await sandbox.guest.call('restore', { part }, { input: session.services.store.blobs.read(archive), signal });
+  if (archive === null) return;
+  const input = session.services.store.blobs.read(archive);
+  await sandbox.guest.call('restore', { part }, { input, signal }).catch((error: unknown) => {
+    if (codeOf(error) !== 'DISK_FULL') throw error;
+    const cure = "Raise the app's limits.diskMb or free some space, put the chat to sleep, and try again; or clear it.";
+    throw new WarmboxError('DISK_FULL', `The chat's reclaimed files do not fit. ${cure}`);
+  });
 }

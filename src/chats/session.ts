@@ -1,7 +1,8 @@
 import type { Variables } from '../api/chat.js';
+import { WarmboxError } from '../api/errors.js';
 import type { StartKind, StepReport } from '../api/results/turn.js';
 import type { ResolvedApp } from '../apps/resolved-app.js';
-import { abortable } from '../lifecycle/abortable.js';
+import { Queue } from '../lifecycle/queue.js';
 import type { SpareServices } from '../lifecycle/spare.js';
 import type { SparePool } from '../lifecycle/spare-pool.js';
 import type { Sandbox } from '../setup/sandbox.js';
@@ -19,6 +20,9 @@ export type ChatServices = SpareServices & {
   busyWaitMs: number;
 };
 
+/** One end user's. */
+export type TurnVariables = { env: Variables; secrets: Variables };
+
 /** A chat's running sandbox. */
 export type Awake = {
   sandbox: Sandbox;
@@ -33,20 +37,23 @@ export class Session {
   readonly lease: Lease;
   awake: Awake | undefined;
   /** The latest turn's own variables. They are kept nowhere else. */
-  turn: { env: Variables; secrets: Variables } = { env: {}, secrets: {} };
+  turn: TurnVariables = { env: {}, secrets: {} };
   /** The steps that failed in the latest setup, for the turns that were waiting for it. */
   lastSetup: { fingerprint: string; endedAt: number; failed: StepReport[] } | undefined;
   /** Warnings for the next report. */
   notices: string[] = [];
   processes: ProcessTable | undefined;
-  /** Its files are being archived, so a write now would be lost. */
-  isReclaiming = false;
-  /** Aborted, and replaced, when the conversation is deleted. */
-  conversation = new AbortController();
+  /** Its sandbox is being stopped or archived, so a call to it now would fail or be lost. */
+  isEnding = false;
+  /** Grows when the conversation is deleted. */
+  erasures = 0;
   /** Calls, commands and terminals under way. A chat with any is not idle. */
   users = 0;
   idleTimer: NodeJS.Timeout | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  /** One model's turn at a time, so that each sees the whole of the last. */
+  readonly sends = new Queue();
+  interruption = new AbortController();
+  private readonly queue = new Queue();
 
   constructor(
     readonly services: ChatServices,
@@ -61,17 +68,30 @@ export class Session {
 
   /** Setup and each change to the sandbox's life take turns here. Commands only pass through. */
   inTurn<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    let hasBegun = false;
-    const result = this.queue.then(() => {
-      signal?.throwIfAborted();
-      hasBegun = true;
-      return work();
-    });
-    this.queue = result.catch(() => {});
-    // Work that has begun is waited for, so that whatever it started has ended when the caller hears of it.
-    return signal
-      ? abortable(result, signal).catch((error: unknown) => (hasBegun ? result : Promise.reject(error)))
-      : result;
+    return this.queue.run(work, signal);
+  }
+
+  /** Ends the setup or model's turn that is under way, and the calls that are waiting for it. */
+  interrupt(): void {
+    this.interruption.abort();
+    this.interruption = new AbortController();
+  }
+
+  /** Runs `work` in turn, unless `interrupt` comes first. If that comes later, the signal that it is given aborts. */
+  interruptibly<T>(work: (interrupted: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const interrupted = this.interruption.signal;
+    return this.inTurn(async () => {
+      try {
+        interrupted.throwIfAborted();
+        return await work(interrupted);
+      } catch (error) {
+        if (!interrupted.aborted) throw error;
+        throw new WarmboxError(
+          'SANDBOX_UNAVAILABLE',
+          'The chat was cleared or removed, or its warmbox closed, during this call.',
+        );
+      }
+    }, signal);
   }
 
   /** Makes sure of the lease, in turn. Afterwards `awake` is a sandbox that works, or nothing. */
@@ -101,9 +121,11 @@ export class Session {
 
   /** The same, in turn. */
   async letGo(): Promise<void> {
+    this.isEnding = true;
     try {
       await this.stopSandbox();
     } finally {
+      this.isEnding = false;
       this.awake = undefined;
       this.lastSetup = undefined;
     }

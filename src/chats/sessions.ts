@@ -92,6 +92,7 @@ export class Sessions {
   async close(): Promise<void> {
     await Promise.all(
       [...this.all.values()].map(async (session) => {
+        session.interrupt();
         await session.stopSandbox().catch(this.services.background.report);
         await session.inTurn(async () => {
           await session.letGo();

@@ -46,10 +46,10 @@ async function* untilEnded(output: ReadableStream<Uint8Array>): AsyncGenerator<U
 
 export async function openTerminal(session: Session, size: { cols: number; rows: number }): Promise<Terminal> {
   const place = await ready(session, 'commands');
-  const params = { cwd: pathIn(session), env: turnEnvironment(session), ...size };
+  const secrets = secretsOf(session.turn, place);
+  const params = { cwd: pathIn(session), env: turnEnvironment(session.turn), ...size };
   const { call, stream, begun } = streamOfCall(place.sandbox.guest, 'terminal', params);
   await begun;
-  const secrets = secretsOf(session, place);
   const exited = call.result.then(
     ({ exitCode }) => exitCode,
     () => HANGUP_EXIT_CODE,

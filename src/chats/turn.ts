@@ -4,8 +4,10 @@ import { toWarmboxError } from '../api/errors.js';
 import type { SetupEvent, TurnReport } from '../api/results/turn.js';
 import { roundMs } from '../api/round-ms.js';
 import type { ResolvedApp } from '../apps/resolved-app.js';
+import { withEither } from '../lifecycle/abortable.js';
 import { didSucceed, runSetup } from '../setup/run-setup.js';
 import type { Sandbox } from '../setup/sandbox.js';
+import { formatState } from '../setup/state.js';
 import { newId } from '../store/ids.js';
 import { updateSandbox } from '../store/sandboxes.js';
 import { USER_FILES } from '../wire/protocol.js';
@@ -40,6 +42,10 @@ async function endFirstSetup(session: Session, awake: Awake, signal?: AbortSigna
   await restore(session, awake, 'rest', signal);
   if (session.ref.app === DRAFT_APP) await seedDraft(session, sandbox);
   const { archive } = session.lease.row;
+  // With no record of what is deployed, the next turn would trust a version's folder that the archive holds part of.
+  if (archive !== null && !sandbox.state.deployed) {
+    await sandbox.guest.call('writeState', { text: formatState({ ...sandbox.state, deployed: {} }) });
+  }
   await session.lease.update({ archive: null }, (db) => updateSandbox(db, sandbox.id, null, { mark: time }));
   awake.mark = time;
   if (archive !== null) await session.services.store.blobs.remove(archive);
@@ -100,14 +106,17 @@ async function setUp(
 export async function prepare(session: Session, options: PrepareOptions): Promise<TurnReport> {
   const { signal, env = {}, secrets = {}, files = [] } = options;
   const arrival = { at: Date.now(), began: performance.now() };
-  const { sandbox, report, row } = await session.inTurn(async () => {
+  const { sandbox, report, row } = await session.interruptibly(async (interrupted) => {
     const app = await session.resolveApp();
     await session.hold(true, signal);
     // Before anything can fail: the last end user's secrets must not reach this one's commands.
     session.turn = { env, secrets };
-    return { ...(await setUp(session, app, options, arrival)), row: session.lease.row };
+    const prepared = await withEither(interrupted, signal, (signal) =>
+      setUp(session, app, { ...options, signal }, arrival),
+    );
+    return { ...prepared, row: session.lease.row };
   }, signal);
-  const { conversation } = session;
+  const { erasures } = session;
   try {
     // Out of turn, so that a slow upload holds up no other call.
     for (const { name, data } of files) {
@@ -116,7 +125,7 @@ export async function prepare(session: Session, options: PrepareOptions): Promis
       report.durationMs = roundMs(performance.now() - arrival.began);
     }
   } finally {
-    if (session.conversation === conversation) await session.services.journal.addTurn(row, report);
+    if (session.erasures === erasures) await session.services.journal.addTurn(row, report);
   }
   return report;
 }
@@ -128,9 +137,9 @@ export async function ready(session: Session, need: 'commands' | 'files', signal
     // Files stay in reach while a later step runs.
     const app = await session.resolveApp();
     const sandbox = (await session.lease.check()) && session.awake?.sandbox;
-    if (sandbox && !sandbox.isStopped && !sandbox.guest.isClosed && !session.isReclaiming) return { sandbox, app };
+    if (sandbox && !sandbox.isStopped && !sandbox.guest.isClosed && !session.isEnding) return { sandbox, app };
   }
-  return session.inTurn(async () => {
+  return session.interruptibly(async (interrupted) => {
     const app = await session.resolveApp();
     await session.hold(true, signal);
     const awake = session.awake ?? (await existingSandbox(session, app));
@@ -140,7 +149,7 @@ export async function ready(session: Session, need: 'commands' | 'files', signal
       awake.sandbox.apply(app);
       return { sandbox: awake.sandbox, app };
     }
-    const prepared = await setUp(session, app, { signal }, arrival);
+    const prepared = await withEither(interrupted, signal, (signal) => setUp(session, app, { signal }, arrival));
     await session.services.journal.addTurn(session.lease.row, prepared.report);
     return prepared;
   }, signal);

@@ -1,3 +1,4 @@
+import { cancelled } from '../api/errors.js';
 import type { StepReport } from '../api/results/turn.js';
 import type { Step } from '../apps/resolved-app.js';
 import { nextFailure } from './back-off.js';
@@ -52,7 +53,7 @@ async function withProfile(run: SetupRun, state: SetupState): Promise<SetupState
 
 async function runAndRecord(run: SetupRun, { step, reason }: PlannedStep): Promise<StepReport> {
   const { sandbox, app, signal, onEvent } = run;
-  signal?.throwIfAborted();
+  if (signal?.aborted) throw cancelled();
   if (isRecorded(sandbox.state, step))
     await saveState(
       run,
@@ -99,17 +100,18 @@ export async function runSetup({ rerun, earlier, ...shared }: SetupOptions): Pro
     const before = earlier?.find(({ key }) => key === step.key);
     let report: StepReport;
     if (action === 'skip') {
-      if (sandbox.needsWaking) await wakeStep(run, step);
+      if (sandbox.awakeSteps?.has(step.key) === false) await wakeStep(run, step);
       savedMs += sandbox.state.steps[step.key]?.durationMs ?? 0;
       report = before && didSucceed(before) ? before : notRun(step, 'skipped', reason);
     } else if (before && !didSucceed(before) && !rerun) report = before;
     else if (action === 'defer') report = notRun(step, 'deferred', reason);
     else if (undeployed.has(step.key)) report = notRun(step, 'failed', 'its version could not be deployed');
     else report = await runAndRecord(run, planned);
+    sandbox.awakeSteps?.add(step.key);
     steps.push(report);
     run.onEvent?.({ type: 'step-end', step: report });
   }
-  sandbox.needsWaking = false;
+  sandbox.awakeSteps = undefined;
   sandbox.apply(app);
   return { steps, warnings: [...run.warnings], savedMs };
 }

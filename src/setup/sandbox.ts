@@ -25,8 +25,8 @@ async function connect(driver: Driver, spec: SandboxSpec, egress: Egress): Promi
 export class Sandbox {
   /** state.json as last read or written, or as it would be had it been writable. */
   state: SetupState = emptyState;
-  /** Its processes are new, so the steps' wake commands have yet to run. */
-  needsWaking: boolean;
+  /** Until the first setup since it started has ended: the steps that need their wake commands no more. */
+  awakeSteps: Set<string> | undefined;
   /** Someone has ended it on purpose. */
   isStopped = false;
   /** Asked before a restart, which must not end a sandbox that another process has taken over. */
@@ -41,7 +41,7 @@ export class Sandbox {
     readonly egress: Egress,
     private connection: Connection,
   ) {
-    this.needsWaking = !connection.guest.hello.resumed;
+    this.awakeSteps = connection.guest.hello.resumed ? undefined : new Set();
   }
 
   static async start({ driver, mirrors }: Engine, spec: SandboxSpec, app: ResolvedApp): Promise<Sandbox> {

@@ -32,6 +32,13 @@ export async function writeApp(db: Database, row: AppRow, bindings: Tables['bind
     const missing = bindings.find(({ skill, versionId }) => !stored.has(versionId ?? `${skill}@`));
     if (missing) return missing.skill;
   }
+  // A longer timeout or a higher limit may be the cure, so the next chat tries the snapshot again.
+  await db
+    .updateTable('snapshots')
+    .set({ createdAt: 0 })
+    .where('app', '=', row.id)
+    .where('status', '=', 'refused')
+    .execute();
   await deleteApp(db, row.id);
   await db.insertInto('apps').values(row).execute();
   if (bindings.length > 0) await db.insertInto('bindings').values(bindings).execute();

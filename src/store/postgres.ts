@@ -1,5 +1,6 @@
 import { type Dialect, PostgresDialect } from 'kysely';
 import pg from 'pg';
+import { messageOf, WarmboxError } from '../api/errors.js';
 
 export function postgresDialect(url: string): Dialect {
   const types = new pg.TypeOverrides();
@@ -14,5 +15,10 @@ export function postgresDialect(url: string): Dialect {
   // The pool replaces a connection that breaks, and the query that used it reports the error.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
-  return new PostgresDialect({ pool });
+  const connect = (): Promise<pg.PoolClient> =>
+    pool.connect().catch((cause: unknown) => {
+      const message = `Cannot reach PostgreSQL: ${messageOf(cause)}. Check that it is up, and the database URL.`;
+      throw new WarmboxError('STORE_UNAVAILABLE', message, { cause });
+    });
+  return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
 }

@@ -51,6 +51,12 @@ export class Store {
   /** Gives the space of deleted rows back to the disk. PostgreSQL does that by itself. */
   async shrink(): Promise<void> {
     if (!this.shared) await sql`pragma incremental_vacuum`.execute(this.db);
+    await this.forgetDeleted();
+  }
+
+  /** Deleted rows stay readable in SQLite's journal until this. It does nothing while another process is reading. */
+  async forgetDeleted(): Promise<void> {
+    if (!this.shared) await sql`pragma wal_checkpoint(truncate)`.execute(this.db);
   }
 
   close(): Promise<void> {

@@ -5,7 +5,7 @@ import type { OpenOptions } from '../api/options.js';
 import { parseInput } from '../api/parse-input.js';
 
 /** An option whose default is the variable `WARMBOX_<name>`. */
-function option<Output>(name: string, schema: z.ZodType<Output>): z.ZodType<Output> {
+function option<Output>(name: string, schema: z.ZodType<Output>): z.ZodPrefault<z.ZodType<Output>> {
   return schema.prefault(() => process.env[`WARMBOX_${name}`] || undefined);
 }
 

@@ -9,6 +9,8 @@ export type PackEntry = {
   size: number;
   target?: string;
   modifiedAt?: number;
+  /** In an archive: setup made it, and it goes back only into a folder that the next setup does not make. */
+  isSetups?: boolean;
 };
 
 /** `data` gets views of the input's chunks, not copies. */
@@ -21,8 +23,8 @@ const MAX_HEADER_BYTES = 64 * 1024;
 export const PACK_END: Buffer = Buffer.alloc(LENGTH_BYTES);
 
 export function packHeader(entry: PackEntry): Buffer {
-  const { path, type, mode, size, target, modifiedAt } = entry;
-  const json = JSON.stringify({ path, type, mode, size, target, modifiedAt });
+  const { path, type, mode, size, target, modifiedAt, isSetups } = entry;
+  const json = JSON.stringify({ path, type, mode, size, target, modifiedAt, isSetups });
   const length = Buffer.byteLength(json);
   const header = Buffer.allocUnsafe(LENGTH_BYTES + length);
   header.writeUInt32BE(length);
@@ -55,6 +57,7 @@ function parseHeader(json: string): PackEntry {
   if (typeof target === 'string') entry.target = target;
   else if (type === 'link') throw damaged(`the link ${path} has no target`);
   if (typeof modifiedAt === 'number') entry.modifiedAt = modifiedAt;
+  if (fields.isSetups === true) entry.isSetups = true;
   return entry;
 }
 

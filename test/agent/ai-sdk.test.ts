@@ -19,7 +19,7 @@ test("the manual's commands and its AI SDK example run a skill", async () => {
   const { model, requests } = await scriptedModel({ calls }, (body) => ({ text: body.messages.at(-1).content }));
   const settings = { WARMBOX_DATA_DIR: tempFolder(), WARMBOX_MODEL_URL: model.url, WARMBOX_MODEL: model.name };
   const [, commands] = manual.match(/```sh\n(.*?)```/s);
-  const script = `warmbox() { node dist/cli.js "$@" >&2; }\n${commands}node examples/agents/ai-sdk.mjs`;
+  const script = `warmbox() { node dist/cli.cjs "$@" >&2; }\n${commands}node examples/agents/ai-sdk.mjs`;
   const { stdout } = await promisify(execFile)('bash', ['-ec', script], { env: { ...process.env, ...settings } });
 
   expect(stdout.trim()).toBe('4 words');

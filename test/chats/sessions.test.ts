@@ -95,3 +95,43 @@ test("a change by another process counts on the very next turn, and closing ends
   const result = await chat.exec('echo go; sleep 900', { onOutput: () => void box.close() });
   expect(result).toMatchObject({ stdout: 'go\n', exitCode: 137, reason: 'its sandbox was stopped' });
 });
+
+test.each([{}, { snapshot: true }, { spares: 1 }])(
+  'with %j, removing and closing wait for no setup or queued call',
+  async (ahead) => {
+    const box = await openBox();
+    const chat = await chatWith(box, { ...ahead, startupScript: 'sleep 900', setupTimeoutSeconds: 600 });
+    for (const end of [() => chat.remove(), () => box.close()]) {
+      const calls = [chat.prepare(), chat.exec('true')].map((call) => call.catch(({ code }) => code));
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      await end();
+      expect(await Promise.all(calls)).toEqual(['SANDBOX_UNAVAILABLE', 'SANDBOX_UNAVAILABLE']);
+    }
+  },
+);
+
+test("overlapping sends each keep their own end user's variables", async () => {
+  const chat = await chatWith(await openBox());
+  const send = (who) =>
+    chat.send('echo $WHO', {
+      shell: true,
+      env: { WHO: who },
+      onEvent: ({ type }) => type === 'prepared' && chat.prepare({ env: { WHO: 'third' } }),
+    });
+  const replies = await Promise.all([send('first'), send('second')]);
+  expect(replies.map(({ reply }) => reply.parts[0].output)).toEqual([
+    expect.stringContaining('first'),
+    expect.stringContaining('second'),
+  ]);
+});
+
+test('a cancelled setup does not make the next one run wake commands', async () => {
+  const chat = await chatWith(await openBox(), {
+    startupScript: `echo 'touch woken' >> $WARMBOX_ON_WAKE`,
+    entrypoints: { second: '[ -e tried ] || { touch tried; echo go; sleep 900; }' },
+  });
+  const cancel = new AbortController();
+  const onEvent = ({ type }) => type === 'step-log' && cancel.abort(new Error('my own reason'));
+  await expect(chat.prepare({ signal: cancel.signal, onEvent })).rejects.toMatchObject({ code: 'CANCELLED' });
+  expect(await output(chat, 'ls woken 2>/dev/null; true')).toBe('');
+});

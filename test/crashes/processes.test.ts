@@ -13,7 +13,7 @@ test('two command lines and a server on one data folder never run a step twice, 
   const { remote } = await startServer({ dataDir });
   const cli = (...args) =>
     promisify(execFile)(process.execPath, [
-      join(import.meta.dirname, '../../dist/cli.js'),
+      join(import.meta.dirname, '../../dist/cli.cjs'),
       '--data-dir',
       dataDir,
       ...args,

@@ -132,15 +132,17 @@ test('an archive holds what changed since the mark, and goes back in two parts',
   expect(await fresh.sh('ls -d ~/note ~/.cache/c ~/.fastgpt/*')).toBe('/root/note\n');
 });
 
-test("a second archive still leaves out setup's files", async () => {
+test("a second archive still leaves setup's files to setup", async () => {
   let pack = PACK_END;
-  for (const round of [1, 2]) {
+  for (const round of [1, 2, 3]) {
     const chat = await startGuest();
-    await chat.step('mkdir made; echo from-setup | tee top made/inner');
+    await chat.step(`mkdir made; echo from-setup-${round} | tee top made/inner`);
     const { time } = await chat.guest.call('mark', null);
     await chat.guest.call('restore', { part: 'rest' }, { input: bytes(pack) });
     if (round === 1) await chat.exec('echo from-chat | tee own >made/own');
+    expect(await chat.sh('cat top made/inner own made/own')).toBe(
+      `from-setup-${round}\n`.repeat(2) + 'from-chat\n'.repeat(2),
+    );
     pack = (await chat.collect('archive', { since: time })).data;
-    expect(String(pack).match(/from-\w+/g)).toEqual(['from-chat', 'from-chat']);
   }
 });

@@ -30,7 +30,7 @@ beforeAll(async () => {
 afterAll(() => server.close());
 
 function stdio(env, ...more) {
-  const args = [resolve('dist/cli.js'), ...configuration('mcp-stdio.json').args, ...more];
+  const args = [resolve('dist/cli.cjs'), ...configuration('mcp-stdio.json').args, ...more];
   return new StdioClientTransport({ command: process.execPath, args, env });
 }
 

@@ -5,9 +5,12 @@ import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
 
 const folders = [];
+/** Servers that live in these folders, and that the others' hooks may still need. */
+export const lastToStop = [];
 
 // Hooks run last to first, so this one follows those that close what uses the folders.
-afterAll(() => {
+afterAll(async () => {
+  for (const stop of lastToStop) await stop();
   if (folders.length === 0) return;
   if (process.getuid() !== 0) execFileSync('sh', ['-c', 'chmod -R u+rwX "$@" 2>/dev/null; true', '-', ...folders]);
   execFileSync('rm', ['-rf', ...folders]);

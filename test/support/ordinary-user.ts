@@ -10,7 +10,7 @@ const ORDINARY_ID = 61_234;
 const isRoot = process.getuid() === 0;
 
 /**
- * A user to run Node as: `spawn(...user.node([join(user.checkout, 'dist/cli.js'), 'doctor']), { env: user.env })`.
+ * A user to run Node as: `spawn(...user.node([join(user.checkout, 'dist/cli.cjs'), 'doctor']), { env: user.env })`.
  * Each has a fresh `home`, and `own(path)` gives it a folder that the test made.
  */
 export function currentUser() {

@@ -4,14 +4,7 @@ import { chownSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import pg from 'pg';
-import { afterAll } from 'vitest';
-import { tempFolder } from './folders.js';
-
-const servers = [];
-
-afterAll(async () => {
-  for (const server of servers) if (server.kill('SIGQUIT')) await once(server, 'exit');
-});
+import { lastToStop, tempFolder } from './folders.js';
 
 /** A real PostgreSQL on a socket of its own, stopped after the test file. Returns a maker of empty databases' URLs. */
 export async function startPostgres() {
@@ -28,7 +21,8 @@ export async function startPostgres() {
     ['-D', data, '-U', 'warmbox', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync'],
     options,
   );
-  servers.push(spawn(join(bin, 'postgres'), ['-D', data, '-k', folder, '-h', '', '-F', '-N', '300'], options));
+  const server = spawn(join(bin, 'postgres'), ['-D', data, '-k', folder, '-h', '', '-F', '-N', '300'], options);
+  lastToStop.push(() => server.kill('SIGQUIT') && once(server, 'exit'));
   const urlOf = (name) => `postgres://warmbox@localhost/${name}?host=${folder}`;
 
   let count = 0;

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { Channel } from '../../wire/channel.js';
 import { MAX_DATA_BYTES } from '../../wire/frames.js';
 import { createPackReader, PACK_END, type PackEntry, packHeader } from '../../wire/pack.js';
-import { type GuestCalls, HOME, SKILL_DATA, STATE_FILE, WORKSPACE } from '../../wire/protocol.js';
+import { type GuestCalls, HOME, PROJECTS, SKILL_DATA, STATE_FILE, WORKSPACE } from '../../wire/protocol.js';
 import { attempt } from '../failures.js';
 import { killWorkloads } from '../processes/kill-tree.js';
 import { batchWrites } from './batch.js';
@@ -25,17 +25,29 @@ function isLeftOut(path: string, stats: Stats): boolean {
   return skippedPaths.has(path) || (stats.isDirectory() ? cacheFolder.test(path) : isSkillLink(path));
 }
 
-/** Moving a folder leaves no trace on what it holds: only its own change time, and its new parent's, tell. */
-function wasMoved(folder: Stats, parent: Stats, since: number): boolean {
-  if (folder.birthtimeMs >= since || folder.ctimeMs < since || parent.ctimeMs < since) return false;
-  return folder.mtimeMs < folder.ctimeMs;
+/**
+ * Moving a folder leaves no trace on what it holds: only its own change time, and its new parent's, hint at it. So all of
+ * such a folder is kept, and `restore` can tell: one that was moved is not where setup makes it.
+ */
+function mayHaveMoved(path: string, folder: Stats, parent: Stats, since: number): boolean {
+  if (path === PROJECTS || dirname(path) === PROJECTS) return false;
+  return folder.birthtimeMs < since && folder.ctimeMs >= since && parent.ctimeMs >= since;
 }
 
 export async function archive({ since }: GuestCalls['archive']['params'], channel: Channel): Promise<null> {
   await killWorkloads();
   const output = batchWrites(channel);
-  const header = (path: string, stats: Stats, entry: Pick<PackEntry, 'type' | 'size' | 'target'>): Promise<void> =>
-    output.write(packHeader({ ...entry, path: path.slice(1), mode: stats.mode & 0o7777, modifiedAt: stats.mtimeMs }));
+  // The change time, since tar, unzip and mv keep the modification time.
+  const isChats = (path: string, stats: Stats): boolean => stats.ctimeMs >= since || isSkillData(path);
+
+  function header(path: string, stats: Stats, entry: Pick<PackEntry, 'type' | 'size' | 'target'>): Promise<void> {
+    const found = {
+      mode: stats.mode & 0o7777,
+      modifiedAt: stats.mtimeMs,
+      isSetups: !isChats(path, stats) || undefined,
+    };
+    return output.write(packHeader({ ...entry, ...found, path: path.slice(1) }));
+  }
 
   async function addFile(path: string, stats: Stats): Promise<void> {
     const locked = (stats.mode & 0o400) === 0;
@@ -56,15 +68,14 @@ export async function archive({ since }: GuestCalls['archive']['params'], channe
 
   async function add(path: string, stats: Stats, whole: boolean, parent?: Stats): Promise<void> {
     await shareTime();
-    // The change time, since tar, unzip and mv keep the modification time.
-    const changed = whole || path === SKILL_DATA || stats.ctimeMs >= since;
+    const changed = whole || isChats(path, stats);
     if (stats.isDirectory()) {
       if (changed) await header(path, stats, { type: 'directory', size: 0 });
       unlockFolder(path, stats);
-      const renamed = parent !== undefined && wasMoved(stats, parent, since);
+      const keepsAll = whole || (parent !== undefined && mayHaveMoved(path, stats, parent, since));
       for (const entry of entriesOf(path, attempt(() => namesIn(path)) ?? [])) {
         if (isStaged(entry.name) || isLeftOut(entry.path, entry.stats)) continue;
-        await add(entry.path, entry.stats, whole || renamed || path === SKILL_DATA, stats);
+        await add(entry.path, entry.stats, keepsAll, stats);
       }
     } else if (changed && stats.isSymbolicLink()) {
       await header(path, stats, { type: 'link', size: 0, target: targetOf(path) });
@@ -89,6 +100,7 @@ function finishEntry({ path, type, mode, modifiedAt }: PackEntry): void {
 
 export async function restore({ part }: GuestCalls['restore']['params'], channel: Channel): Promise<null> {
   const folders: PackEntry[] = [];
+  const made = new Set<string>();
   let file: { entry: PackEntry; fd: number } | undefined;
 
   const reader = createPackReader({
@@ -96,10 +108,11 @@ export async function restore({ part }: GuestCalls['restore']['params'], channel
       const entry = { ...packed, path: `/${packed.path}` };
       const { path, type, target = '' } = entry;
       if (isSkillData(path) !== (part === 'skill-data')) return;
+      if (entry.isSetups && !made.has(dirname(path))) return;
       forceFolder(dirname(path));
       const existing = statOf(path);
       if (type === 'directory' && existing?.isDirectory()) {
-        // Setup made it. With its times set, the next archive would take it for moved and keep all that it holds.
+        // Setup made it. With its times set, the next archive would take it for moved, and grow by all that it holds.
         if ((existing.mode & 0o7777) !== entry.mode) folders.push({ ...entry, modifiedAt: undefined });
         return;
       }
@@ -111,6 +124,7 @@ export async function restore({ part }: GuestCalls['restore']['params'], channel
         finishEntry(entry);
       } else {
         forceFolder(path);
+        made.add(path);
         folders.push(entry);
       }
     },
