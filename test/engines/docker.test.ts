@@ -26,12 +26,8 @@ const docker = (args, input) => execFileSync('docker', args, { input, encoding: 
 const images = [];
 
 afterAll(async () => {
-  const { sandboxes, snapshots } = await driver.list();
-  await Promise.all(sandboxes.map(driver.remove));
-  await Promise.all(snapshots.map(driver.removeSnapshot));
-  await engine.pruneImages({ filters: { label: [`warmbox.installation=${installation}`] } });
+  await Promise.all((await driver.list()).sandboxes.map(driver.remove));
   await Promise.all(images.map((name) => engine.getImage(name).remove({ force: true })));
-  await driver.close();
 });
 
 async function connect(stream, lease = 1) {
