@@ -44,7 +44,7 @@ export type Server = { box: Warmbox; memoryMb(): Promise<number>; stop(): Promis
 /** `warmbox serve` as users run it: in a process of its own, checking keys and logging each request. */
 export async function startServer(): Promise<Server> {
   const flags = ['--json', '--port', '0', '--spares', '0', '--max-awake', '250', '--data-dir', scratchFolder()];
-  const { child, line } = await start(['dist/cli.js', 'serve', ...flags]);
+  const { child, line } = await start(['dist/cli.cjs', 'serve', ...flags]);
   const { url, firstKey } = JSON.parse(line);
   const box = await Warmbox.connect({ url, apiKey: firstKey });
   return {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Chat, Warmbox } from 'warmbox';
 import { publishSkills } from './fixtures.js';
@@ -58,6 +59,7 @@ async function stalledClients({ box, memoryMb }: Server, other: Chat, report: Re
 
   const release = new AbortController();
   const { signal } = release;
+  setMaxListeners(0, signal);
   const onOutput = (): Promise<void> => delay(600_000, undefined, { signal });
   const floods = Promise.allSettled(chats.map((chat) => chat.exec('yes', { onOutput, signal })));
   // By then the sockets' buffers are full.

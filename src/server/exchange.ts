@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import type { ErrorCode } from '../api/errors.js';
 import type { PathParams } from '../api/operations/routes.js';
 
@@ -7,6 +8,8 @@ export type Caller = {
   /** Set if the key is limited to this app's chats. */
   app?: string;
 };
+
+const connectionSignals = new WeakMap<Socket, AbortSignal>();
 
 /** One request with its reply. */
 export class Exchange {
@@ -36,6 +39,20 @@ export class Exchange {
       else this.response.on('close', () => this.response.writableFinished || hangUp.abort());
     }
     return this.#hangUp.signal;
+  }
+
+  /** Cheaper, as the connection's requests share it. Only for calls that stop listening when they end. */
+  get connectionSignal(): AbortSignal {
+    const { socket } = this.request;
+    let signal = connectionSignals.get(socket);
+    if (!signal) {
+      const closed = new AbortController();
+      if (socket.destroyed) closed.abort();
+      else socket.on('close', () => closed.abort());
+      signal = closed.signal;
+      connectionSignals.set(socket, signal);
+    }
+    return signal;
   }
 
   get query(): URLSearchParams {

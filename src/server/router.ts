@@ -4,6 +4,7 @@ import { operationNames } from '../api/operations/index.js';
 import { type OperationName, routes, unescapeSegment } from '../api/operations/routes.js';
 import type { EmbeddedWarmbox } from '../warmbox/embedded.js';
 import { type Access, accessTo } from './access.js';
+import { chatHandles } from './chat-handles.js';
 import { sendConsole, signIn } from './console.js';
 import type { Exchange } from './exchange.js';
 import { Gate } from './gate.js';
@@ -36,11 +37,12 @@ export function createRouter({
 }: Services): (exchange: Exchange) => Promise<void> {
   const origins = new Origins(settings);
   const gate = new Gate(box.hosting, sessions, origins, settings.requestsPerSecond);
+  const handleOf = chatHandles(box);
   const handlers: Handlers = {
     ...skillHandlers(box.skills),
     ...appHandlers(box.apps),
-    ...chatHandlers(box),
-    ...workspaceHandlers(box, gate),
+    ...chatHandlers(box, handleOf),
+    ...workspaceHandlers(box, gate, handleOf),
     ...systemHandlers(box, sessions),
   };
 

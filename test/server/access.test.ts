@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { routes } from '../../src/api/operations/routes.js';
 import { connect } from '../../src/client/connect.js';
 import { tempFolder } from '../support/folders.js';
@@ -86,4 +86,18 @@ test('the first key is made once, and again only when no admin key is left', asy
   for (const { id } of await second.box.keys.list()) await second.box.keys.revoke(id);
   await second.close();
   expect((await startServer({ dataDir })).firstKey).toEqual(expect.any(String));
+});
+
+test("revoking a key closes that key's terminals", async () => {
+  const { id, key: apiKey } = await box.keys.create({ app: 'mine' });
+  const widget = await connect({ url, apiKey });
+  const chat = widget.chat('mine', 'typing');
+  await chat.prepare();
+  vi.useFakeTimers({ toFake: ['setInterval'] });
+  onTestFinished(vi.useRealTimers);
+  const terminal = await chat.terminal();
+  await box.keys.revoke(id);
+  vi.advanceTimersByTime(15_000);
+  expect(await terminal.exited).toBe(129);
+  await widget.close();
 });

@@ -2,6 +2,7 @@ import type { Chat, PrepareOptions, Process } from '../../api/chat.js';
 import { WarmboxError } from '../../api/errors.js';
 import type { ParsedInputs } from '../../api/operations/index.js';
 import type { Warmbox } from '../../api/warmbox.js';
+import type { ChatOf } from '../chat-handles.js';
 import { outsideApp } from '../gate.js';
 import { collect } from '../request-body.js';
 import type { Call, HandlersOf } from '../run-operation.js';
@@ -10,18 +11,26 @@ import { relayFetch } from './relay-fetch.js';
 const MAX_WRITE_BYTES = 64 * 1024 * 1024;
 
 function turnOptions(
-  { files, ...turn }: ParsedInputs['chat.prepare'],
-  { content, onEvent, exchange: { signal } }: Call,
+  { env, secrets, rerun, files }: ParsedInputs['chat.prepare'],
+  { content, onEvent }: Call,
+  signal: AbortSignal,
 ): PrepareOptions & Pick<Call, 'onEvent'> {
-  return { ...turn, files: files?.map(({ name, data }) => ({ name, data: content(data) })), onEvent, signal };
+  return {
+    env,
+    secrets,
+    rerun,
+    files: files?.map(({ name, data }) => ({ name, data: content(data) })),
+    onEvent,
+    signal,
+  };
 }
 
 function writeTooLarge(): WarmboxError {
   return new WarmboxError('LIMIT_EXCEEDED', 'One write to a process is limited to 64 MiB. Write it in pieces.');
 }
 
-export function chatHandlers(box: Warmbox): HandlersOf<'chats' | 'chat' | 'process'> {
-  const chatOf = ({ exchange }: Call): Chat => box.chat(exchange.param('app'), exchange.param('chat'));
+export function chatHandlers(box: Warmbox, handleOf: ChatOf): HandlersOf<'chats' | 'chat' | 'process'> {
+  const chatOf = ({ exchange }: Call): Chat => handleOf(exchange);
   const processOf = (call: Call): Process => chatOf(call).process(call.exchange.param('process'));
   return {
     'chats.list'(query, { exchange }) {
@@ -33,9 +42,9 @@ export function chatHandlers(box: Warmbox): HandlersOf<'chats' | 'chat' | 'proce
       const chat = await box.chats.adHoc(settings, id);
       return { app: chat.app, id: chat.id };
     },
-    'chat.prepare': (turn, call) => chatOf(call).prepare(turnOptions(turn, call)),
+    'chat.prepare': (turn, call) => chatOf(call).prepare(turnOptions(turn, call, call.exchange.connectionSignal)),
     'chat.send': ({ message, shell, ...turn }, call) =>
-      chatOf(call).send(message, { ...turnOptions(turn, call), shell }),
+      chatOf(call).send(message, { ...turnOptions(turn, call, call.exchange.signal), shell }),
     'chat.messages': (page, call) => chatOf(call).messages(page),
     'chat.history': (page, call) => chatOf(call).history(page),
     'chat.state': (_, call) => chatOf(call).state(),

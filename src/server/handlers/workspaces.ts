@@ -4,6 +4,7 @@ import { getMimeType } from 'hono/utils/mime';
 import type { Files, Output, Workspace } from '../../api/chat.js';
 import type { EventOf } from '../../api/operations/index.js';
 import type { EmbeddedWarmbox } from '../../warmbox/embedded.js';
+import type { ChatOf } from '../chat-handles.js';
 import type { Exchange } from '../exchange.js';
 import type { Gate } from '../gate.js';
 import { downloadHeaders, sendStream } from '../replies.js';
@@ -27,21 +28,25 @@ function pictureType(path: string): string | undefined {
   return /\.(png|jpe?g|gif|webp)$/i.test(path) ? getMimeType(path.toLowerCase()) : undefined;
 }
 
-export function workspaceHandlers(box: EmbeddedWarmbox, gate: Gate): HandlersOf<'workspace' | 'files' | 'links'> {
+export function workspaceHandlers(
+  box: EmbeddedWarmbox,
+  gate: Gate,
+  handleOf: ChatOf,
+): HandlersOf<'workspace' | 'files' | 'links'> {
   const workspaceOf = ({ exchange }: Call): Workspace | Promise<Workspace> =>
-    'skill' in exchange.params
-      ? box.skills.edit(exchange.param('skill'))
-      : box.chat(exchange.param('app'), exchange.param('chat'));
+    'skill' in exchange.params ? box.skills.edit(exchange.param('skill')) : handleOf(exchange);
   const filesOf = async (call: Call): Promise<Files> => (await workspaceOf(call)).files;
 
   return {
-    async 'workspace.exec'({ command, stdin, ...options }, call) {
+    async 'workspace.exec'({ command, stdin, cwd, env, timeoutMs }, call) {
       const { onEvent, content, exchange } = call;
       return (await workspaceOf(call)).exec(command, {
-        ...options,
+        cwd,
+        env,
+        timeoutMs,
         stdin: stdin === undefined ? undefined : content(stdin),
         onOutput: onEvent && ((output) => onEvent(eventOf(output))),
-        signal: exchange.signal,
+        signal: exchange.connectionSignal,
       });
     },
     'workspace.terminal': (size, call) =>
