@@ -18,7 +18,7 @@ COPY --from=build /opt/warmbox/node_modules node_modules
 COPY --from=build /opt/warmbox/dist dist
 COPY images images
 COPY examples examples
-RUN ln -s /opt/warmbox/dist/cli.js /usr/local/bin/warmbox
+RUN ln -s /opt/warmbox/dist/cli.cjs /usr/local/bin/warmbox
 USER 1000:1000
 ENV WARMBOX_DATA_DIR=/data
 EXPOSE 7070

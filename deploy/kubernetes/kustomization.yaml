@@ -16,4 +16,4 @@ configMapGenerator:
       - WARMBOX_KUBERNETES_NAMESPACE=warmbox-sandboxes
       - WARMBOX_IMAGE=registry.example.com/warmbox-sandbox:0.1.0
       - WARMBOX_RUNTIME_IMAGE=registry.example.com/warmbox-pod-runtime:0.1.0
-      - WARMBOX_MAX_AWAKE=2000
+      - WARMBOX_MAX_AWAKE=1000

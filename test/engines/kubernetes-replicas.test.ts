@@ -23,7 +23,7 @@ afterAll(() => {
 async function startReplica(apiKey) {
   const env = { ...process.env, WARMBOX_DATABASE_URL: databaseUrl, WARMBOX_SECRET_KEY: 'one key for all replicas' };
   const args = ['--data-dir', tempFolder(), '--json', 'serve', '--port', '0', '--spares', '0', '--quiet'];
-  const child = spawn(process.execPath, [packageFile('dist/cli.js'), ...args], {
+  const child = spawn(process.execPath, [packageFile('dist/cli.cjs'), ...args], {
     env,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -79,13 +79,14 @@ test('30 chats on three replicas outlive one that is paused and resumed, and one
   let round = 0;
   // A request that is stuck in a paused replica is given up on, and still acts when that replica resumes.
   const abandoned = [];
-  let outage = new AbortController();
+  const stopping = new AbortController();
+  const stopped = once(stopping.signal, 'abort');
   const traffic = users.map(async (user) => {
     while (!isOver) {
       const replica = offered[round++ % offered.length];
       const turn = user.turn(replica).catch(() => {});
       abandoned.push(turn);
-      await (replica === paused ? Promise.race([turn, once(outage.signal, 'abort')]) : turn);
+      await (replica === paused && !stopping.signal.aborted ? Promise.race([turn, stopped]) : turn);
       await delay(700);
     }
   });
@@ -96,8 +97,7 @@ test('30 chats on three replicas outlive one that is paused and resumed, and one
     const at = Date.now();
     process.kill(replica.child.pid, signal);
     offered = remaining;
-    outage.abort();
-    outage = new AbortController();
+    stopping.abort();
     const late = () => users.filter(({ answeredSince }) => answeredSince <= at).map(({ id }) => id);
     await expect.poll(late, { timeout: 90_000, interval: 100 }).toEqual([]);
     return Date.now() - at;
