@@ -7,11 +7,24 @@ import { createInterface } from 'node:readline';
 import { Warmbox } from 'warmbox';
 import { scratchFolder } from './measure.js';
 
-const emptyHono = `
+const listen = `
 import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
-const { fetch } = new Hono().post('/', (c) => c.json({}));
-serve({ fetch, hostname: '127.0.0.1', port: 0 }, ({ port }) => console.log(port));`;
+const listen = ({ fetch }) => serve({ fetch, hostname: '127.0.0.1', port: 0 }, ({ port }) => console.log(port));`;
+
+export const emptyRoute = `${listen}
+listen(new Hono().post('/', (c) => c.json({})));`;
+
+/** The least that any server could do: no key, validation, cancellation, log or metric. */
+export const bareRoutes = (dataDir: string): string => `${listen}
+const box = await (await import('warmbox')).Warmbox.open({ dataDir: ${JSON.stringify(dataDir)} });
+const chat = box.chat('app', 'chat');
+process.on('SIGTERM', () => box.close().then(() => process.exit()));
+listen(
+  new Hono()
+    .post('/prepare', async (c) => c.json(await chat.prepare()))
+    .post('/exec', async (c) => c.json(await chat.exec('true'))),
+);`;
 
 async function start(args: string[]): Promise<{ child: ChildProcess; line: string }> {
   const log = openSync(join(scratchFolder(), 'log'), 'w');
@@ -24,14 +37,17 @@ async function stop(child: ChildProcess): Promise<void> {
   if (child.kill()) await once(child, 'exit');
 }
 
-/** Called by the quickest client that Node has, on a kept connection. `fetch` would flatter the ratio. */
-export async function startEmptyRoute(): Promise<{ call(): Promise<void>; stop(): Promise<void> }> {
-  const { child, line: port } = await start(['--input-type=module', '-e', emptyHono]);
+/** Called by node:http on a kept connection, as our client is. `fetch` would flatter the ratio. */
+export async function startHono(script: string): Promise<{ call(path: string): Promise<void>; stop(): Promise<void> }> {
+  const { child, line: port } = await start(['--input-type=module', '-e', script]);
   const options = { agent: new Agent({ keepAlive: true }), host: '127.0.0.1', port, method: 'POST' };
   return {
-    call: () =>
+    call: (path) =>
       new Promise((resolve, reject) => {
-        request(options, (response) => response.resume().on('end', resolve))
+        request({ ...options, path }, (response) => {
+          if (response.statusCode !== 200) reject(new Error(`${path} answered ${response.statusCode}`));
+          response.resume().on('end', resolve);
+        })
           .on('error', reject)
           .end();
       }),

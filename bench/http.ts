@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Chat, Warmbox } from 'warmbox';
 import { publishSkills } from './fixtures.js';
-import { type Server, startEmptyRoute, startServer } from './http-servers.js';
+import { bareRoutes, emptyRoute, type Server, startHono, startServer } from './http-servers.js';
 import { type Figure, figureOf, type Report, scratchFolder, sideBySide, timed } from './measure.js';
 
 const CHATS = 200;
@@ -21,33 +21,46 @@ async function setUp(box: Warmbox): Promise<Chat> {
 }
 
 async function overhead(remote: Chat, report: Report): Promise<void> {
+  const dataDir = scratchFolder();
+  const forBare = await Warmbox.open({ dataDir });
+  await setUp(forBare).finally(() => forBare.close());
+  const [bare, empty] = await Promise.all([startHono(bareRoutes(dataDir)), startHono(emptyRoute)]);
   const box = await Warmbox.open({ dataDir: scratchFolder() });
-  const empty = await startEmptyRoute();
   try {
     const embedded = await setUp(box);
     const calls = [
-      ['warm turn', (chat: Chat) => chat.prepare(), 5000],
-      ["`exec('true')`", (chat: Chat) => chat.exec('true'), 2000],
+      ['a warm turn', '/prepare', (chat: Chat) => chat.prepare(), 4000],
+      ["`exec('true')`", '/exec', (chat: Chat) => chat.exec('true'), 1000],
     ] as const;
-    for (const [name, call, rounds] of calls) {
-      const times = await sideBySide(
-        { remote: () => call(remote), embedded: () => call(embedded), empty: empty.call },
-        { rounds, warmUp: rounds / 2, batch: 20 },
-      );
-      report({
-        name: `${name} over HTTP`,
-        figure: times.remote,
-        baseline: { name: 'embedded', figure: times.embedded },
-      });
-      report({
-        name: `what HTTP adds to ${name}`,
-        figure: beyond(times.remote, times.embedded),
-        baseline: { name: 'an empty Hono route', figure: times.empty },
-        target: { atMost: 2 },
-      });
+    // Called many times in a row, an empty route keeps the CPU's caches to itself, which no real route can.
+    const orders = [
+      ['calls alternating', 1],
+      ['20 calls in a row', 20],
+    ] as const;
+    for (const [name, path, call, rounds] of calls) {
+      for (const [note, batch] of orders) {
+        const times = await sideBySide(
+          {
+            remote: () => call(remote),
+            embedded: () => call(embedded),
+            bare: () => bare.call(path),
+            empty: () => empty.call('/'),
+          },
+          { rounds, warmUp: rounds / 2, batch },
+        );
+        report({
+          name: `what HTTP adds to ${name}`,
+          note,
+          figure: beyond(times.remote, times.embedded),
+          baseline: { name: 'an empty Hono route', figure: times.empty },
+          target: { atMost: 2 },
+        });
+        const baseline = { name: 'the embedded call in a bare Hono route', figure: times.bare };
+        report({ name: `${name} over HTTP`, note, figure: times.remote, baseline });
+      }
     }
   } finally {
-    await Promise.all([box.close(), empty.stop()]);
+    await Promise.all([box.close(), bare.stop(), empty.stop()]);
   }
 }
 
