@@ -18,7 +18,7 @@ type Work = { transactions: number; rows: number; stored: number; logged: number
 const report: Report = (row) => console.log(JSON.stringify(row));
 const single = (name: string, value: number, unit: string): void => report({ name, figure: figureOf([value]), unit });
 
-const server = fork('dist/cli.js', ['--json', 'serve', '--port', '0', '--spares', '0', '--quiet'], {
+const server = fork('dist/cli.cjs', ['--json', 'serve', '--port', '0', '--spares', '0', '--quiet'], {
   execArgv: ['--expose-gc', '--import', `data:text/javascript,${encodeURIComponent(PROBE)}`],
   env: { ...process.env, WARMBOX_DATA_DIR: scratchFolder(), WARMBOX_DATABASE_URL: 'postgres://' },
   stdio: ['ignore', 'pipe', 'inherit', 'ipc'],

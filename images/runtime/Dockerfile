@@ -11,5 +11,3 @@ FROM scratch
 COPY --from=node /out /.warmbox
 COPY dist/guest.cjs /.warmbox/guest.cjs
 LABEL warmbox.role=runtime
-# As an init container, it copies itself into the volume at /runtime.
-CMD ["/.warmbox/guest", "--library-path", "/.warmbox/lib", "/.warmbox/lib/engine", "-e", "fs.cpSync('/.warmbox', '/runtime', { recursive: true })"]

@@ -19,7 +19,7 @@ async function podOf(chat) {
 async function lose(chat, end) {
   const running = await chat.spawn('sleep 600');
   await end();
-  return chat.process(running.id).wait();
+  return chat.process(running).wait();
 }
 
 test.concurrent('a pod has no token, no link but loopback and no way to raise one, and reaches out only by policy', async () => {

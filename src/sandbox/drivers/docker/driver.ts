@@ -2,6 +2,7 @@ import type Docker from 'dockerode';
 import { WarmboxError } from '../../../api/errors.js';
 import { STAMP_FOLDER } from '../../../guest/listen-greeting.js';
 import type { Driver, DriverOptions, RunningSandbox, SandboxSpec } from '../../driver.js';
+import { explainer } from '../container/explainer.js';
 import { containerSettings, INSTALLATION_LABEL, SANDBOX_LABEL } from './container-settings.js';
 import { imageVolumes, removeSandbox, reopenContainer } from './containers.js';
 import { connectEngine, engineError, unless } from './engine.js';
@@ -10,9 +11,7 @@ import { watchMemory } from './limit-watch.js';
 import { runContainer } from './run.js';
 import { runtimeHolder, sweepRuntimes } from './runtime-volume.js';
 
-function explained<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
-  return (...args) => call(...args).catch((error) => Promise.reject(engineError(error)));
-}
+const explained = explainer(engineError);
 
 /** A sandbox is a container with no network, stopped while it sleeps. A snapshot is an image. */
 export function createDriver(

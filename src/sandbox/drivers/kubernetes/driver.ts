@@ -2,6 +2,7 @@ import type { V1ListMeta, V1ObjectMeta } from '@kubernetes/client-node';
 import { WarmboxError } from '../../../api/errors.js';
 import { limitsSchema } from '../../../api/inputs.js';
 import type { Driver, DriverOptions, RunningSandbox, SandboxSpec } from '../../driver.js';
+import { explainer } from '../container/explainer.js';
 import { clusterError, connectCluster, unavailable, unless } from './cluster.js';
 import { stampLease } from './fencing.js';
 import { joinPod } from './join-pod.js';
@@ -13,9 +14,7 @@ const PAGE = 500;
 
 type Page = { items: { metadata?: V1ObjectMeta }[]; metadata?: V1ListMeta };
 
-function explained<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
-  return (...args) => call(...args).catch((error) => Promise.reject(clusterError(error)));
-}
+const explained = explainer(clusterError);
 
 async function* everyPage(read: (after?: string) => Promise<Page>): AsyncIterable<V1ObjectMeta> {
   let after: string | undefined;
