@@ -1,14 +1,20 @@
-import { createRequire } from 'node:module';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
-const require = createRequire(import.meta.url);
-const manifest = require.resolve('warmbox/package.json');
+function packageAbove(folder: string): string {
+  return existsSync(join(folder, 'package.json')) || folder === dirname(folder)
+    ? folder
+    : packageAbove(dirname(folder));
+}
+
+const root = packageAbove(dirname(fileURLToPath(import.meta.url)));
 
 /** A file that ships with warmbox, found alike from the source, the build and an installed copy. */
 export function packageFile(...path: string[]): string {
-  return join(dirname(manifest), ...path);
+  return join(root, ...path);
 }
 
 export function packageVersion(): string {
-  return require(manifest).version;
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }

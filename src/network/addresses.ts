@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
 
@@ -56,7 +56,7 @@ export function kindOfAddress(address: string, own: readonly string[]): AddressK
 export function canonicalHost(text: string): string | undefined {
   if (text.length > 300) return undefined;
   const bare = text.replace(/^\[(.*)\]$/, '$1');
-  if (isIP(bare) === 6) return bare.includes('%') ? undefined : ipaddr.process(bare).toString();
+  if (ipFamily(bare) === 6) return bare.includes('%') ? undefined : ipaddr.process(bare).toString();
   if (!/^[\p{L}\p{M}\p{N}._-]+$/u.test(text)) return undefined;
   const name = domainToASCII(text).replace(/\.$/, '');
   return name.length <= 253 && /^[a-z0-9_-]+(?:\.[a-z0-9_-]+)*$/.test(name) ? name : undefined;
@@ -69,4 +69,10 @@ export function hostAndPort(host: string, port?: number): string {
 
 export function portOfUrl(url: URL): number {
   return Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
+}
+
+/** As `isIP`, which takes milliseconds to compile its IPv6 pattern the first time that it meets a name. */
+export function ipFamily(host: string): number {
+  if (host.includes(':')) return isIP(host);
+  return isIPv4(host) ? 4 : 0;
 }

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { connect, isIP, type Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { canonicalHost } from './addresses.js';
+import { canonicalHost, ipFamily } from './addresses.js';
 import { isLocalhost } from './policy.js';
 
 /** The canonical addresses of a canonical host, IPv4 first. None if it does not resolve. */
 export async function resolveHost(host: string): Promise<string[]> {
-  if (isIP(host)) return [host];
+  if (ipFamily(host)) return [host];
   if (isLocalhost(host)) return ['127.0.0.1', '::1'];
   const { lookup } = process.getBuiltinModule('node:dns/promises');
   const answers = await lookup(host, { all: true, order: 'ipv4first' }).catch(() => []);
@@ -21,7 +21,7 @@ export function ownAddresses(): string[] {
 
 /** Connects to the first of these very addresses that answers. No name is looked up a second time. */
 export async function dial(addresses: string[], port: number, signal: AbortSignal): Promise<Socket> {
-  const answers = addresses.map((address) => ({ address, family: isIP(address) }));
+  const answers = addresses.map((address) => ({ address, family: ipFamily(address) }));
   const socket = connect({
     host: 'judged.invalid',
     port,

@@ -1,7 +1,6 @@
-import { isIP } from 'node:net';
 import type { NetworkPolicy } from '../api/inputs.js';
 import type { Mirrors } from '../api/options.js';
-import { type AddressKind, canonicalHost, hostAndPort, kindOfAddress, portOfUrl } from './addresses.js';
+import { type AddressKind, canonicalHost, hostAndPort, ipFamily, kindOfAddress, portOfUrl } from './addresses.js';
 
 export type Rule = {
   /** A canonical host, `*.suffix`, or `*`. */
@@ -22,7 +21,7 @@ export function isLocalhost(host: string): boolean {
 
 /** Whether nobody could take this name for one on the internet. */
 export function isInternalName(host: string): boolean {
-  return !isIP(host) && (INTERNAL_NAME.test(host) || isLocalhost(host));
+  return !ipFamily(host) && (INTERNAL_NAME.test(host) || isLocalhost(host));
 }
 
 function allowRule(entry: string): Rule[] {
@@ -30,7 +29,7 @@ function allowRule(entry: string): Rule[] {
   const host = canonicalHost(written);
   const port = digits === undefined ? undefined : Number(digits);
   if (host === undefined) return [];
-  if (wildcard) return isIP(host) ? [] : [{ host: `*.${host}`, port, reaches: ['public'] }];
+  if (wildcard) return ipFamily(host) ? [] : [{ host: `*.${host}`, port, reaches: ['public'] }];
   if (isLocalhost(host)) return [{ host, port, reaches: ['loopback'] }];
   return [{ host, port, reaches: isInternalName(host) ? ['public', 'private'] : ['public'] }];
 }

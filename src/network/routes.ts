@@ -1,5 +1,5 @@
-import { isIP } from 'node:net';
 import type { EgressRoutes } from '../wire/protocol.js';
+import { ipFamily } from './addresses.js';
 import { isLocalhost, type Rule } from './policy.js';
 
 // A port that the guest listens on cannot be bound on 0.0.0.0 by a workload, so the ports of development servers
@@ -11,8 +11,8 @@ export function routesOf(rules: readonly Rule[]): EgressRoutes {
   const ports = new Set<number>();
   const addresses: EgressRoutes['addresses'] = [];
   for (const { host, port } of rules) {
-    if (isIP(host) || (isLocalhost(host) && !host.startsWith('*'))) addresses.push({ address: host, port });
-    if (isIP(host) || host === 'localhost') continue;
+    if (ipFamily(host) || (isLocalhost(host) && !host.startsWith('*'))) addresses.push({ address: host, port });
+    if (ipFamily(host) || host === 'localhost') continue;
     for (const each of port === undefined ? SERVICE_PORTS : [port]) ports.add(each);
   }
   return { ports: [...ports], addresses };

@@ -1,12 +1,11 @@
-import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { WarmboxError } from '../api/errors.js';
-import { canonicalHost, isInRange } from './addresses.js';
+import { canonicalHost, ipFamily, isInRange } from './addresses.js';
 
 function isExempt(entry: string, host: string, port: number): boolean {
   if (entry === '*') return true;
-  if (ipaddr.isValidCIDR(entry)) return isIP(host) !== 0 && isInRange(ipaddr.parse(host), entry);
-  const [, written = '', digits] = isIP(entry) ? ['', entry] : (/^\*?\.?(.*?)(?::(\d+))?$/.exec(entry) ?? []);
+  if (ipaddr.isValidCIDR(entry)) return ipFamily(host) !== 0 && isInRange(ipaddr.parse(host), entry);
+  const [, written = '', digits] = ipFamily(entry) ? ['', entry] : (/^\*?\.?(.*?)(?::(\d+))?$/.exec(entry) ?? []);
   const exempt = canonicalHost(written);
   if (exempt === undefined || (digits !== undefined && Number(digits) !== port)) return false;
   return host === exempt || host.endsWith(`.${exempt}`);
