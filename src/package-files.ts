@@ -1,20 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-function packageAbove(folder: string): string {
-  return existsSync(join(folder, 'package.json')) || folder === dirname(folder)
-    ? folder
-    : packageAbove(dirname(folder));
-}
-
-const root = packageAbove(dirname(fileURLToPath(import.meta.url)));
+const require = createRequire(import.meta.url);
+const manifest = require.resolve('warmbox/package.json');
 
 /** A file that ships with warmbox, found alike from the source, the build and an installed copy. */
 export function packageFile(...path: string[]): string {
-  return join(root, ...path);
+  return join(dirname(manifest), ...path);
 }
 
 export function packageVersion(): string {
-  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
+  return require(manifest).version;
 }

@@ -27,10 +27,11 @@ function textUpTo(bytes: number, cure: string): z.ZodString {
   return plainText.refine((text) => fitsIn(text, bytes), limit(`is over the limit of ${bytes / 1024} KiB. ${cure}`));
 }
 
+// Patterns with Unicode classes stand in functions: each takes a millisecond to build, and most commands need none.
 export const appIdSchema = z
   .string()
-  .regex(
-    /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,127}$/u,
+  .refine(
+    (id) => /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,127}$/u.test(id),
     'must be 1 to 128 letters, digits, ".", "_" or "-", from a letter or digit',
   );
 export const chatIdSchema = plainText
@@ -58,8 +59,10 @@ export const variablesSchema = z
 const allowedHostSchema = z
   .string()
   .max(300)
-  .regex(
-    /^(?:(?:\*\.)?[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*\.?|\[[0-9a-fA-F:.]+\])(?::\d{1,5})?$/u,
+  .refine(
+    (host) =>
+      host.length <= 300 &&
+      /^(?:(?:\*\.)?[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*\.?|\[[0-9a-fA-F:.]+\])(?::\d{1,5})?$/u.test(host),
     'must be a host such as api.example.com, *.example.org or 10.0.0.5:5432, with no scheme or path',
   )
   .refine(

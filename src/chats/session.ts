@@ -53,6 +53,7 @@ export class Session {
   /** One model's turn at a time, so that each sees the whole of the last. */
   readonly sends = new Queue();
   interruption = new AbortController();
+  private currentWork = new AbortController();
   private readonly queue = new Queue();
 
   constructor(
@@ -75,21 +76,26 @@ export class Session {
   interrupt(): void {
     this.interruption.abort();
     this.interruption = new AbortController();
+    this.currentWork.abort();
   }
 
-  /** Runs `work` in turn, unless `interrupt` comes first. If that comes later, the signal that it is given aborts. */
-  interruptibly<T>(work: (interrupted: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  /** Runs `work` in turn, unless `interrupt` comes first. Its signal aborts if that comes later, or `signal` aborts. */
+  interruptibly<T>(work: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const interrupted = this.interruption.signal;
     return this.inTurn(async () => {
+      // Used again until it aborts: a new controller is a tenth of a warm turn.
+      if (this.currentWork.signal.aborted) this.currentWork = new AbortController();
+      const abort = (): void => this.currentWork.abort();
+      signal?.addEventListener('abort', abort);
       try {
         interrupted.throwIfAborted();
-        return await work(interrupted);
+        return await work(this.currentWork.signal);
       } catch (error) {
         if (!interrupted.aborted) throw error;
-        throw new WarmboxError(
-          'SANDBOX_UNAVAILABLE',
-          'The chat was cleared or removed, or its warmbox closed, during this call.',
-        );
+        const message = 'The chat was cleared or removed, or its warmbox closed, during this call.';
+        throw new WarmboxError('SANDBOX_UNAVAILABLE', message);
+      } finally {
+        signal?.removeEventListener('abort', abort);
       }
     }, signal);
   }

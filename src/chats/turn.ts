@@ -4,7 +4,6 @@ import { toWarmboxError } from '../api/errors.js';
 import type { SetupEvent, TurnReport } from '../api/results/turn.js';
 import { roundMs } from '../api/round-ms.js';
 import type { ResolvedApp } from '../apps/resolved-app.js';
-import { withEither } from '../lifecycle/abortable.js';
 import { didSucceed, runSetup } from '../setup/run-setup.js';
 import type { Sandbox } from '../setup/sandbox.js';
 import { formatState } from '../setup/state.js';
@@ -106,14 +105,12 @@ async function setUp(
 export async function prepare(session: Session, options: PrepareOptions): Promise<TurnReport> {
   const { signal, env = {}, secrets = {}, files = [] } = options;
   const arrival = { at: Date.now(), began: performance.now() };
-  const { sandbox, report, row } = await session.interruptibly(async (interrupted) => {
+  const { sandbox, report, row } = await session.interruptibly(async (signal) => {
     const app = await session.resolveApp();
     await session.hold(true, signal);
     // Before anything can fail: the last end user's secrets must not reach this one's commands.
     session.turn = { env, secrets };
-    const prepared = await withEither(interrupted, signal, (signal) =>
-      setUp(session, app, { ...options, signal }, arrival),
-    );
+    const prepared = await setUp(session, app, { ...options, signal }, arrival);
     return { ...prepared, row: session.lease.row };
   }, signal);
   const { erasures } = session;
@@ -139,7 +136,7 @@ export async function ready(session: Session, need: 'commands' | 'files', signal
     const sandbox = (await session.lease.check()) && session.awake?.sandbox;
     if (sandbox && !sandbox.isStopped && !sandbox.guest.isClosed && !session.isEnding) return { sandbox, app };
   }
-  return session.interruptibly(async (interrupted) => {
+  return session.interruptibly(async (signal) => {
     const app = await session.resolveApp();
     await session.hold(true, signal);
     const awake = session.awake ?? (await existingSandbox(session, app));
@@ -149,7 +146,7 @@ export async function ready(session: Session, need: 'commands' | 'files', signal
       awake.sandbox.apply(app);
       return { sandbox: awake.sandbox, app };
     }
-    const prepared = await withEither(interrupted, signal, (signal) => setUp(session, app, { signal }, arrival));
+    const prepared = await setUp(session, app, { signal }, arrival);
     await session.services.journal.addTurn(session.lease.row, prepared.report);
     return prepared;
   }, signal);

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Compiling the program takes about as long as waking a sandbox, so its compiled code is kept beside it, as Python does.
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 
 /** The bundle of `main.ts`, named by the build after its contents. It is ASCII, which needs no decoding. */
@@ -33,4 +32,4 @@ const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedDa
 // Only functions that have run are cached, so wait for a call that runs a command in a sandbox.
 const isWorthCaching = process.argv.includes('run') && process.argv.includes('--');
 if (!cachedData && isWorthCaching) process.on('exit', (code) => code === 0 && writeCache());
-script.runInThisContext()(require, pathToFileURL(filename).href);
+script.runInThisContext()(require, filename);

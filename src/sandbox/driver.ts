@@ -54,6 +54,8 @@ export interface Driver {
   };
   /** A sentence for each of an app's settings that this driver cannot honour. */
   unsupported(settings: { image?: string; limits: Limits; snapshot: boolean }): string[];
+  /** A start is likely in a moment, so whatever can be done for it ahead may begin. */
+  expectStart?(): void;
   /** Fails with `SANDBOX_UNAVAILABLE`, and the cure, rather than run anything without isolation. */
   start(spec: SandboxSpec): Promise<RunningSandbox>;
   /** Deletes a sandbox, running or not, half-made or missing. */

@@ -9,6 +9,7 @@ import { type ChatRow, insertChat, pageOfChats } from '../store/chats.js';
 import { type Core, publicMethod } from './core.js';
 
 export async function adHocChat(core: Core, input: AppSettingsInput, id?: string): Promise<Chat> {
+  core.sandboxes.engine.driver.expectStart?.();
   const settings = parseInput(appSettingsSchema, input, 'app');
   const ref = { app: AD_HOC_APP, id: id === undefined ? randomUUID() : parseInput(chatIdSchema, id, 'chat id') };
   // The row comes first, so that `gc` finds the settings through it whatever happens next.

@@ -30,7 +30,8 @@ export function scheduleGc({ settings, sessions, background, store, owner }: Cor
     if (Date.now() - collectedAt > everyMs || (await owner.survey()).dead.length > 0) await collect();
   }
 
-  const first = collectIfDue();
+  // After the caller's first call is under way.
+  const first = new Promise((resolve) => setImmediate(resolve)).then(collectIfDue);
   background.run(first);
   const timer = setInterval(() => background.run(collectIfDue()), Math.min(everyMs, 60_000)).unref();
   background.closing.addEventListener('abort', () => clearInterval(timer));

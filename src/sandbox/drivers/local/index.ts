@@ -65,6 +65,7 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     can: { snapshot: true, outliveOwner: false, keepSoftware: true },
     unsupported: ({ image }) =>
       image ? [`The local driver uses the host's programs, not the image ${image}. Use the docker driver for it.`] : [],
+    expectStart: launchers.fill,
     start: (spec) => whileStopped(spec.id, () => start(spec)),
     remove: (id) =>
       whileStopped(id, async () => {

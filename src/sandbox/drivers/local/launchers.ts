@@ -77,6 +77,16 @@ export function launcherSupply(host: Host, createCgroup: () => Cgroup) {
   let waiting: Launcher | undefined;
   let taken = 0;
 
+  function fill(): void {
+    if (waiting) return;
+    try {
+      waiting = startLauncher(host, createCgroup());
+      keepOwnerAlive(waiting, false);
+    } catch {
+      // The next start meets the same fault, and has a caller to tell.
+    }
+  }
+
   return {
     take(): Launcher {
       const launcher = waiting;
@@ -89,15 +99,10 @@ export function launcherSupply(host: Host, createCgroup: () => Cgroup) {
       if (launcher) void discardLauncher(launcher);
       return startLauncher(host, createCgroup());
     },
+    fill,
     /** Not after the first start, which for a command line is the only one. */
     refill(): void {
-      if (waiting || taken < 2) return;
-      try {
-        waiting = startLauncher(host, createCgroup());
-        keepOwnerAlive(waiting, false);
-      } catch {
-        // The next start meets the same fault, and has a caller to tell.
-      }
+      if (taken >= 2) fill();
     },
     async close(): Promise<void> {
       const launcher = waiting;

@@ -1,5 +1,4 @@
-import { statfsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { promises, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LAYERS } from '../folders.js';
 import { type Host, readIfThere } from '../host.js';
@@ -42,7 +41,9 @@ export async function memoryUse(init: number): Promise<{ total: number; byProces
   const byProcess = new Map<number, number>();
   let total = filesystemUse(`/proc/${init}/root/dev`);
   for (const pid of descendantsOf(init)) {
-    const text = await readFile(`/proc/${pid}/smaps_rollup`, 'utf8').catch(() => readIfThere(`/proc/${pid}/status`));
+    const text = await promises
+      .readFile(`/proc/${pid}/smaps_rollup`, 'utf8')
+      .catch(() => readIfThere(`/proc/${pid}/status`));
     const keys = ['Pss_Anon', 'Pss_Shmem', 'SwapPss', 'RssAnon', 'RssShmem', 'VmSwap'];
     const bytes = keys.reduce((sum, key) => sum + bytesOf(text, key), 0);
     byProcess.set(pid, bytes);
