@@ -61,9 +61,7 @@ async function starts(box: Warmbox, report: Report): Promise<void> {
   report({ name: 'wake, to first output', figure: wake, baseline, target: { atMost: 10 } });
 }
 
-async function commandLine(report: Report): Promise<void> {
-  // Node reads NODE_EXTRA_CA_CERTS as it starts, which slows the baseline and flatters the ratio.
-  const { NODE_EXTRA_CA_CERTS: _, ...inherited } = process.env;
+async function commandLine(report: Report, inherited: NodeJS.ProcessEnv, note?: string): Promise<void> {
   const env = { ...inherited, WARMBOX_DATA_DIR: scratchFolder() };
   const { run, node } = await sideBySide(
     {
@@ -74,6 +72,7 @@ async function commandLine(report: Report): Promise<void> {
   );
   report({
     name: '`warmbox run -- true` on an existing chat',
+    note,
     figure: run,
     baseline: { name: '`node -e 0`', figure: node },
     target: { atMost: 5 },
@@ -88,5 +87,8 @@ export async function run(report: Report): Promise<void> {
   } finally {
     await box.close();
   }
-  await commandLine(report);
+  // Node reads NODE_EXTRA_CA_CERTS as it starts, which slows both alike and so flatters the ratio.
+  const { NODE_EXTRA_CA_CERTS: extraCertificates, ...plain } = process.env;
+  await commandLine(report, plain);
+  if (extraCertificates) await commandLine(report, process.env, 'with `NODE_EXTRA_CA_CERTS` set');
 }

@@ -36,7 +36,7 @@ async function bundleCli(external) {
     banner: { js: '(function (require, __filename) {"use strict";' },
     footer: { js: '})' },
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': '__filename' },
+    define: { 'import.meta.url': '__filename', MANIFEST: '"../../package.json"' },
     minify: true,
     lineLimit: 200,
     finish: toAscii,

@@ -31,9 +31,11 @@ export function scheduleGc({ settings, sessions, background, store, owner }: Cor
   }
 
   // After the caller's first call is under way.
-  const first = new Promise((resolve) => setImmediate(resolve)).then(collectIfDue);
+  const first = new Promise((resolve) => setImmediate(resolve)).then(() => {
+    const timer = setInterval(() => background.run(collectIfDue()), Math.min(everyMs, 60_000)).unref();
+    background.closing.addEventListener('abort', () => clearInterval(timer));
+    return collectIfDue();
+  });
   background.run(first);
-  const timer = setInterval(() => background.run(collectIfDue()), Math.min(everyMs, 60_000)).unref();
-  background.closing.addEventListener('abort', () => clearInterval(timer));
   return { collect, finishFirst: () => abortable(first, AbortSignal.timeout(GRACE_MS)).catch(() => {}) };
 }
