@@ -55,7 +55,7 @@ export async function startHono(script: string): Promise<{ call(path: string): P
   };
 }
 
-export type Server = { box: Warmbox; memoryMb(): Promise<number>; stop(): Promise<void> };
+export type Server = { box: Warmbox; url: string; key: string; memoryMb(): Promise<number>; stop(): Promise<void> };
 
 /** `warmbox serve` as users run it: in a process of its own, checking keys and logging each request. */
 export async function startServer(): Promise<Server> {
@@ -65,6 +65,8 @@ export async function startServer(): Promise<Server> {
   const box = await Warmbox.connect({ url, apiKey: firstKey });
   return {
     box,
+    url,
+    key: firstKey,
     async memoryMb() {
       const reply = await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${firstKey}` } });
       return Number(/^process_resident_memory_bytes (\d+)/m.exec(await reply.text())?.[1]) / 2 ** 20;

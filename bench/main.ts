@@ -16,6 +16,7 @@ const scenarios = {
   scale: 'Many chats',
   bytes: 'Files, output and packages',
   http: 'Over HTTP',
+  interfaces: 'Through each interface',
   console: 'The console',
   docker: 'Docker',
   kubernetes: 'Kubernetes',

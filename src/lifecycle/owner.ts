@@ -31,7 +31,13 @@ export class Owner {
 
   /** Call before taking or using a lease. */
   async confirm(): Promise<void> {
-    while (!this.isTrusted && !this.isClosed) await this.renew();
+    try {
+      while (!this.isTrusted && !this.isClosed) await this.renew();
+    } catch (error) {
+      // On a full disk nothing can be renewed, and a command in a chat that is awake may be the way to make room.
+      if (this.mayReplaceStalled || this.term === 0) throw error;
+      this.term++;
+    }
   }
 
   private renew(): Promise<void> {
