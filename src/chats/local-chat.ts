@@ -100,8 +100,16 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
     files: { ...chatFiles(sessions, ref), url: (path, options) => link(ref, path, options) },
     process,
     async prepare(options = {}) {
-      const checked = checkedTurn(options);
-      return use((session) => prepare(session, checked));
+      return use(async (session) => {
+        const { turn } = session;
+        try {
+          return await prepare(session, checkedTurn(options));
+        } catch (error) {
+          // Even a turn that is refused ends the last: its commands must not get another end user's secrets.
+          if (session.turn === turn) session.turn = { env: {}, secrets: {} };
+          throw error;
+        }
+      });
     },
     async exec(command, options = {}) {
       parseInput(commandSchema, command, 'command');

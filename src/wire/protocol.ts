@@ -9,6 +9,8 @@ export const SKILL_LINKS = `${WORKSPACE}/skills`;
 export const SKILL_DATA = `${WORKSPACE}/.skill-data`;
 export const USER_FILES = `${WORKSPACE}/user_files`;
 export const STATE_FILE = `${HOME}/.fastgpt/agent-skill-entrypoints/state.json`;
+/** Where the guest's Node finds libraries of its own. No workload is given that search path. */
+export const GUEST_LIBRARIES = '/.warmbox/lib';
 export const MAX_STATE_BYTES = 1024 * 1024;
 
 /** The lanes of a channel's data. */

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { GUEST_LIBRARIES } from '../../../wire/protocol.js';
 import type { Base } from './base/index.js';
 import { guestEnvironment } from './environment.js';
 import { type Host, readIfThere } from './host.js';
@@ -41,6 +42,7 @@ export function bootScript(plan: BootPlan): string {
     ...['--bind', '/tmp', '/', '--ro-bind', '/tmp/.warmbox', '/.warmbox', '--proc', '/proc', '--dev', '/dev'],
     ...['--chdir', '/', '--unsetenv', 'SHLVL', '--info-fd', '3', '--seccomp', '4'],
     ...Object.entries(guestEnvironment(base.nodePrefix)).flatMap((variable) => ['--setenv', ...variable]),
+    ...(base.libraries ? ['--setenv', 'LD_LIBRARY_PATH', GUEST_LIBRARIES] : []),
     ...GUEST,
   ];
   const layers = `5<${quote(base.folder)} ${snapshot ? `6<${quote(snapshot)}` : ''}`;
@@ -83,6 +85,7 @@ function mountTable({ base, folder, snapshot }: BootPlan): string {
     overlay('usr', 'mount/usr', ['/proc/self/fd/5/mask', base.insideUsr ? 'view' : '/usr']),
     `${field(base.runtime)} mount/.warmbox none bind`,
     `${field(base.node)} mount/.warmbox/guest none bind`,
+    ...(base.libraries ? [`${field(base.libraries)} mount${GUEST_LIBRARIES} none bind`] : []),
     // The sandbox's user may not be able to reach the data folder.
     'mount /tmp none rbind',
     '',

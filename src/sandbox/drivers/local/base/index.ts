@@ -6,7 +6,7 @@ import { packageFile } from '../../../../package-files.js';
 import type { Host } from '../host.js';
 
 /** Raise it with any change to what is built, so that caches are rebuilt. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 /** A change to any of these makes a new base. */
 const HOST_STATE = [
@@ -30,6 +30,8 @@ export type Base = {
   runtime: string;
   /** The host's file that the guest runs on. */
   node: string;
+  /** The host's folder with that file's own libraries, if it is a copy. */
+  libraries: string | undefined;
   /** The folder, as a sandbox sees it, that holds `bin/node`. */
   nodePrefix: string;
   /** Whether layers lie inside the host's /usr, which is a layer too. */
@@ -71,6 +73,7 @@ export function baseProvider(host: Host, dataDir: string): () => Promise<Base> {
       folder,
       runtime,
       node: copyNode ? join(folder, 'root', COPIED_NODE, 'bin/node') : process.execPath,
+      libraries: copyNode ? join(folder, 'root', COPIED_NODE, 'lib') : undefined,
       nodePrefix: copyNode ? COPIED_NODE : NODE_PREFIX,
       insideUsr,
     };

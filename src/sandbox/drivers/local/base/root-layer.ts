@@ -18,7 +18,7 @@ import { CA_BUNDLE_PATH, hostCaBundle } from '../../../../network/host-trust.js'
 import { HOME } from '../../../../wire/protocol.js';
 import { readIfThere } from '../host.js';
 import { namesIn } from '../processes.js';
-import { runProgram } from '../run-program.js';
+import { runProgram, tryProgram } from '../run-program.js';
 import { aptSources } from './apt-sources.js';
 import { type BasePlan, COPIED_NODE, NODE_PREFIX } from './index.js';
 import { FOLDERS, SETTINGS } from './own-files.js';
@@ -133,10 +133,16 @@ function accounts(): Record<string, string> {
 
 /** Node, npm and the headers for native modules, but nothing else that was installed beside them. */
 async function copyNode(to: string): Promise<void> {
-  const libraries = namesIn(join(NODE_PREFIX, 'lib')).filter((name) => name.startsWith('libnode.so'));
-  mkdirSync(join(to, 'bin'), { recursive: true });
+  for (const folder of ['bin', 'lib']) mkdirSync(join(to, folder), { recursive: true });
+  // conda's and Homebrew's builds keep most of Node in libraries of their own.
+  for (const [, name = '', path = ''] of (await tryProgram('ldd', [process.execPath])).stdout.matchAll(
+    /(\S+) => (\/.*) \(0x/g,
+  )) {
+    if (!/^\/(usr\/)?lib(64)?\//.test(path))
+      await runProgram('cp', ['-L', '--reflink=auto', path, join(to, 'lib', name)]);
+  }
   await runProgram('cp', ['--reflink=auto', process.execPath, join(to, 'bin/node')]);
-  for (const part of ['include/node', 'lib/node_modules/npm', ...libraries.map((name) => `lib/${name}`)]) {
+  for (const part of ['include/node', 'lib/node_modules/npm']) {
     if (!existsSync(join(NODE_PREFIX, part))) continue;
     mkdirSync(dirname(join(to, part)), { recursive: true });
     await runProgram('cp', ['-RH', '--reflink=auto', join(NODE_PREFIX, part), join(to, part)]);

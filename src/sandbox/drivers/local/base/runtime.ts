@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../../package-files.js';
 import { runProgram } from '../run-program.js';
@@ -25,7 +25,8 @@ require('node:fs').writeFileSync(folder + '/bytecode', script.createCachedData()
 export async function fillRuntime(folder: string): Promise<void> {
   const guest = readFileSync(packageFile('dist/guest.cjs'), 'utf8');
   writeFileSync(join(folder, 'seccomp'), seccompFilter(process.arch));
-  // Node is mounted here.
+  // Node and its libraries are mounted here.
+  mkdirSync(join(folder, 'lib'));
   writeFileSync(join(folder, 'guest'), '');
   writeFileSync(join(folder, 'guest.cjs'), LOADER);
   writeFileSync(join(folder, 'source.js'), `(function (require, module, exports) {${guest}\n})`);
