@@ -24,7 +24,8 @@ function stream(response, { text = [], calls = [], end, finish = calls.length > 
     delta({ tool_calls: [{ index, function: { arguments: call.arguments.slice(half) } }] });
   }
   if (end === 'hang') return;
-  if (end === 'reset') return response.socket.end();
+  // Only once the head has left, or the client would take it for a failure to connect, and try again.
+  if (end === 'reset') return response.write(':\n\n', () => response.socket.end());
   if (end === 'error') event({ error: { message: 'The model ran out of memory' } });
   if (end) return response.end();
   delta({}, finish);

@@ -6,6 +6,7 @@ import {
   mkdtempSync,
   readdirSync,
   realpathSync,
+  symlinkSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
@@ -87,6 +88,11 @@ test('a home, its data and tokens stay hidden inside /usr, and a Node in that ho
   mkdirSync(join(home, 'nvm/bin'), { recursive: true });
   cpSync(process.execPath, join(home, 'nvm/bin/node'));
   cpSync(realpathSync(npm), join(home, 'nvm/lib/node_modules/npm'), { recursive: true, dereference: true });
+  // Some builds of Node keep libraries beside it.
+  const libraries = join(process.execPath, '../../lib');
+  for (const name of readdirSync(libraries).filter((name) => name.includes('.so'))) {
+    symlinkSync(join(libraries, name), join(home, 'nvm/lib', name));
+  }
   const owner = startOwner(user, {
     prepare: `mount -t overlay -o lowerdir=${planted}:/usr,userxattr none /usr; mount -t tmpfs none ${cache}`,
     env: { HOME: '/usr/people/me', XDG_CACHE_HOME: cache },
