@@ -30,7 +30,8 @@ async function runScenario(name: string): Promise<Row[]> {
   const scratch = mkdtempSync(join(tmpdir(), 'warmbox-bench-'));
   const rows: Row[] = [];
   const child = fork(fileURLToPath(new URL('scenario.js', import.meta.url)), [name], {
-    env: { ...process.env, BENCH_SCRATCH: scratch },
+    // A top-level bash whose stdin is a socket, as Node's pipes are, reads ~/.bashrc, which would slow the baselines.
+    env: { ...process.env, BENCH_SCRATCH: scratch, SHLVL: '2' },
   });
   child.on('message', (row: Row) => {
     rows.push(row);
