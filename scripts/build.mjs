@@ -55,7 +55,13 @@ async function bundleCli(external) {
 const run = (tool, ...args) => execFileSync(`node_modules/.bin/${tool}`, args, { stdio: ['ignore', 2, 2] });
 
 const targets = {
-  guest: () => bundle({ entryPoints: ['src/guest/main.ts'], outfile: 'dist/guest.cjs', format: 'cjs' }),
+  guest: () =>
+    bundle({
+      entryPoints: ['src/guest/main.ts'],
+      outfile: 'dist/guest.cjs',
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+    }),
   async node() {
     const external = Object.keys(dependencies).filter((name) => !inlined.includes(name));
     await bundle({

@@ -107,6 +107,7 @@ test.each([
 
 test('a killed command says why, and a stuck one holds up no other', async () => {
   expect(await plain.exec('kill -9 $$')).toMatchObject({ exitCode: 137, reason: 'killed by SIGKILL' });
+  expect(await plain.exec('kill -35 $$')).toMatchObject({ exitCode: 163, reason: 'killed by signal 35' });
   const cancel = new AbortController();
   const stuck = plain.exec('sleep 998', { signal: cancel.signal }).catch((error) => error.code);
   expect(await output(plain, 'cat', { stdin: 'still here' })).toBe('still here');

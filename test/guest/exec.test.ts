@@ -27,6 +27,11 @@ test.each([
   'ls /proc/self/fd',
   'printenv REPLY OLDPWD',
   '-x',
+  'printf %d x',
+  'exit nonsense',
+  'echo $SECONDS $LINENO',
+  'grep -E "^Sig(Blk|Ign)" /proc/self/status',
+  'trap -p; grep -E "^Sig(Blk|Ign)" /proc/self/status',
 ])('%j behaves as under bash -c', async (command) => {
   const { stdout, stderr, exitCode } = await exec(command);
   expect({ stdout, stderr, exitCode }).toEqual(
@@ -60,6 +65,10 @@ test('configure reaches a shell that was started before it', async () => {
 
 test('a command too long for an argument runs', async () => {
   expect(await sh(`wc -c <<'EOF'\n${'x'.repeat(500_000)}\nEOF`)).toBe('500001\n');
+  expect(await exec(`echo 日本語; kill -9 $$ #${'é'.repeat(100_000)}`)).toMatchObject({
+    stdout: '日本語\n',
+    exitCode: 137,
+  });
 });
 
 test('stdin is a real pipe, and need not be read', async () => {
@@ -102,6 +111,30 @@ test('a timeout ends all that the command started, and nothing else', async () =
 test('a killed command never reports success', async () => {
   expect(await exec('kill -9 $$')).toMatchObject({ exitCode: 137, signal: 'SIGKILL' });
   expect(await exec(`perl -e 'kill SEGV, $$'`)).toMatchObject({ exitCode: 139, signal: 'SIGSEGV' });
+  expect(await exec('kill -35 $$')).toMatchObject({ exitCode: 163, signal: 'signal 35' });
+  expect(await exec(`perl -e 'kill 64, $$'`)).toMatchObject({ exitCode: 192, signal: 'signal 64' });
+  expect(await exec('exit 163').then(({ exitCode, signal }) => [exitCode, signal])).toEqual([163, undefined]);
+});
+
+test('a command leads its own process group, and may be stopped and continued', async () => {
+  expect(await exec('sleep 760 & kill -- -$$; wait')).toMatchObject({ exitCode: 143 });
+  expect(await sh("pgrep -fx 'sleep 760'")).toBe('');
+  expect(await sh('(sleep 0.2; kill -CONT $$) & kill -STOP $$; echo went on')).toBe('went on\n');
+});
+
+test('a command that kills or stops its parent ends, and the next one works', async () => {
+  expect(await exec('kill -9 $PPID; sleep 761')).toMatchObject({ exitCode: 137, signal: 'SIGKILL' });
+  expect(await exec('kill -STOP $PPID; sleep 761', { timeoutMs: 300 })).toMatchObject({ timedOut: true });
+  expect(await sh("pgrep -fx 'sleep 761'; echo fine")).toBe('fine\n');
+});
+
+test('a sandbox that has lost its bash still wakes, for its files', async () => {
+  const own = await startGuest();
+  await own.exec('echo kept > file; rm /usr/bin/bash');
+  await own.sandbox.stop();
+  const woken = await startGuest({ id: own.id, create: false });
+  expect((await woken.collect('readFile', { path: '/workspace/file' })).stdout).toBe('kept\n');
+  await expect(woken.exec('ls; ls')).rejects.toThrow('The sandbox has no bash');
 });
 
 test('a signal reaches the program, which chooses its exit code', async () => {
@@ -120,7 +153,9 @@ test('a bad folder, command or variable is a clear error', async () => {
 
 test('the guest outlives stray signals, a flood and the loss of its folders', async () => {
   const own = await startGuest();
-  await own.exec('for s in USR1 USR2 HUP INT QUIT PIPE; do kill -$s $PPID; done; pkill node; pkill bash');
+  await own.exec(
+    'for s in USR1 USR2 HUP INT QUIT PIPE; do kill -$s $PPID; pkill -$s -x guest; done; pkill node; pkill bash',
+  );
   expect((await own.exec('while :; do sleep 99 & done', { timeoutMs: 1000 })).exitCode).not.toBe(0);
   await own.exec('rm -rf /workspace /tmp/* /dev/shm/*');
   expect(await own.sh('pwd; cat /proc/self/oom_score_adj')).toBe('/workspace\n1000\n');
@@ -129,7 +164,7 @@ test('the guest outlives stray signals, a flood and the loss of its folders', as
 test('killing the spare shell never harms the next command', async () => {
   const own = await startGuest();
   for (let round = 0; round < 20; round++) {
-    await own.exec('pkill -x bash');
+    await own.exec('pkill -9 -n -x spawner');
     expect(await own.sh('echo fine')).toBe('fine\n');
   }
 });
@@ -158,4 +193,11 @@ test("a socket reaches the sandbox's loopback, and may be half closed", async ()
   const data = Buffer.alloc(3_000_000, 'xyz');
   socket.end(data);
   expect(Buffer.concat(await socket.toArray()).equals(data)).toBe(true);
+});
+
+test('commands that run together do not read ~/.bashrc', async () => {
+  const own = await startGuest();
+  await own.exec('echo "export FROM_BASHRC=1" > ~/.bashrc');
+  const commands = Array.from({ length: 5 }, () => own.sh('sleep 0.1; echo "[$FROM_BASHRC]"'));
+  expect(await Promise.all(commands)).toEqual(Array(5).fill('[]\n'));
 });

@@ -4,13 +4,20 @@ import { HOME } from '../../wire/protocol.js';
 
 const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-/** The image's environment for workloads. */
-export function imageEnv(): Variables {
+function readImageEnv(): Variables {
   const env: Variables = { PATH: DEFAULT_PATH };
   for (const [name, value] of Object.entries(process.env)) {
     if (value !== undefined && name !== 'PWD') env[name] = value;
   }
   return { ...env, HOME };
+}
+
+let image: Variables | undefined;
+
+/** The image's environment for workloads. */
+export function imageEnv(): Variables {
+  image ??= readImageEnv();
+  return image;
 }
 
 let configured: Variables | undefined;

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { WarmboxError } from '../../api/errors.js';
 import { findTool } from './environment.js';
 
@@ -9,7 +8,8 @@ export function requireTool(name: string): string {
 }
 
 /** Runs one of the image's programs for the guest's own ends. */
-export function runTool(name: string, args: string[]): Promise<void> {
+export async function runTool(name: string, args: string[]): Promise<void> {
+  const { execFile } = await import('node:child_process');
   return new Promise((resolve, reject) => {
     execFile(requireTool(name), args, (error) => (error ? reject(error) : resolve()));
   });

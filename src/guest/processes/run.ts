@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { constants } from 'node:os';
 import type { Variables } from '../../api/chat.js';
 import { WarmboxError } from '../../api/errors.js';
 import type { Channel } from '../../wire/channel.js';
@@ -76,15 +75,14 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   const { shell, prelude } = await taking;
   if (job.stdout) shell.stdout.sendTo(job.stdout);
   if (job.stderr) shell.stderr.sendTo(job.stderr);
-  const delivered =
-    !channel.isStopped &&
+  if (!channel.isStopped)
     shell.run(`unset REPLY; cd -P ${quote(job.cwd)} || exit; unset OLDPWD; ${prelude}${job.script}`);
 
   let over = false;
   let killing: Promise<void> | undefined;
   let timedOut = false;
   const kill = (): void => {
-    if (!over) killing ??= killTree(shell.pid, shell.tag).catch(() => {});
+    if (!over) killing ??= killTree(shell.pid, shell.tag).then(shell.giveUp, shell.giveUp);
   };
   const expire = (): void => {
     timedOut = true;
@@ -96,8 +94,9 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   job.onStart?.(shell);
 
   // Exit, not close: "server &" keeps the pipes open.
-  const { code, signal } = await shell.exited;
+  const { exitCode, signal, unread, orphaned } = await shell.exited;
   clearTimeout(timer);
+  if (orphaned) kill();
   await killing;
   await finishOutput(shell);
   await killing;
@@ -105,9 +104,8 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   shell.stdin?.destroy();
   replaceSpare();
   channel.throwIfStopped();
-  // Another command's `pkill bash` hit the spare shell just as it was taken.
-  if (signal && !timedOut && !job.stdin && !job.wasSignalled?.() && !(await delivered)) return runJob(job, channel);
+  // Another command killed the spare shell just as it was taken.
+  if (unread && !timedOut && !job.stdin && !job.wasSignalled?.()) return runJob(job, channel);
   if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut }, tag: shell.tag };
-  const exitCode = signal ? 128 + constants.signals[signal] : (code ?? 255);
-  return { exit: { exitCode, signal: signal ?? undefined, timedOut }, tag: shell.tag };
+  return { exit: { exitCode, signal, timedOut }, tag: shell.tag };
 }

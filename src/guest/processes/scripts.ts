@@ -1,14 +1,13 @@
 import type { Variables } from '../../api/chat.js';
+import { requireTool } from './run-tool.js';
 
 /** Linux refuses an argument or variable of this size. */
 export const MAX_ARGUMENT_BYTES = 128 * 1024;
 
-// Bash uses these two bytes for itself, and `read` can mangle them.
-const internalBytes = new RegExp(`[${String.fromCharCode(0x01, 0x7f)}]`, 'g');
-
+/** One word of bash, all in printable ASCII and line ends: `read` mangles some other bytes, and counts others in groups. */
 export function quote(text: string): string {
-  const escaped = (byte: string): string => `'$'\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}''`;
-  return `'${text.replaceAll("'", `'\\''`).replace(internalBytes, escaped)}'`;
+  const escaped = (run: string): string => `'$'${Buffer.from(run).toString('hex').replace(/../g, '\\x$&')}''`;
+  return `'${text.replaceAll("'", `'\\''`).replace(/[^ -~\n]+/g, escaped)}'`;
 }
 
 /** Names that a running bash refuses, ignores or acts on, so that they only arrive intact when it starts. */
@@ -28,8 +27,13 @@ export function changeEnv(from: Variables, to: Variables): string | undefined {
   return script;
 }
 
+let bash: string | undefined;
+
 /** Replaces the waiting shell by a new bash with these arguments. */
-export const freshBash = (...args: string[]): string => `exec -a bash "$BASH" ${args.map(quote).join(' ')}`;
+export function freshBash(...args: string[]): string {
+  bash ??= requireTool('bash');
+  return `exec -a bash ${[bash, ...args].map(quote).join(' ')}`;
+}
 
 /** One program and its arguments: no operator, redirection, substitution or second line. */
 const simpleCommand = /^([\w./:+-]+)(?: (?:[^;&|<>()\n`\\#'"$]|\$[A-Za-z]|'[^']*'|"[^"`$\\]*")*)?$/;
@@ -41,8 +45,11 @@ const plainBuiltins = new Set(['true', 'false', ':', 'echo', 'printf', 'pwd', 'e
  * any other gets the real thing. `isBuiltin` means that it starts no program.
  */
 export function commandScript(command: string, env: Variables): { script: string; isBuiltin: boolean } {
-  // Too long to be an argument. Under eval only the wording of syntax errors and traces differs.
-  if (Buffer.byteLength(command) >= MAX_ARGUMENT_BYTES) return { script: `eval ${quote(command)}`, isBuiltin: false };
+  if (Buffer.byteLength(command) >= MAX_ARGUMENT_BYTES) {
+    // Too long to be an argument. Under eval only the wording of syntax errors and traces differs.
+    const reader = freshBash('-c', 'eval "exec 3<&-; $(</dev/fd/3)"');
+    return { script: `${reader} 3< <(printf %s ${quote(command)})`, isBuiltin: false };
+  }
   const exact = freshBash('-c', '--', command);
   const mayBeSimple = command.length <= MAX_SIMPLE_LENGTH && env.BASH_ENV === undefined && !command.includes('$BASH');
   const program = mayBeSimple ? simpleCommand.exec(command)?.[1] : undefined;

@@ -1,16 +1,17 @@
-import { spawn } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Variables } from '../../api/chat.js';
 import { WarmboxError } from '../../api/errors.js';
+import { READ_SCRIPT } from '../../wire/spawner.js';
 import { explain } from '../failures.js';
+import { imageEnv } from './environment.js';
+import { sendSignal } from './kill-tree.js';
 import { OutputPipe } from './output-pipe.js';
-import { requireTool } from './run-tool.js';
+import { changeEnv } from './scripts.js';
+import { type Ending, SAY_READY, type Spawner, takeSpawner } from './spawner.js';
 import { newTag, type Tag, tagCommand } from './tags.js';
 
-export type Ending = { code: number | null; signal: NodeJS.Signals | null };
-
-/** A bash that is ready, in a session of its own, and waits to be told what to run. */
+/** A bash that is ready, in a process group of its own, and waits to be told what to run. */
 export type Shell = {
   pid: number;
   tag: Tag;
@@ -20,25 +21,29 @@ export type Shell = {
   stderr: OutputPipe;
   exited: Promise<Ending>;
   hasExited(): boolean;
-  /** Once only. Resolves to false if the shell died without having read the script. */
-  run(script: string): Promise<boolean>;
+  /** Once only. */
+  run(script: string): void;
+  /** Makes `exited` resolve, even if a workload has stopped the spawner. */
+  giveUp(): void;
 };
 
-// Node can only make socket pairs, on which `> /dev/stderr` and `cat /dev/stdin` fail. So bash makes real pipes, and the
-// guest opens their other ends through /proc. A here-string is a pipe without a fork, from bash 5.1 on.
+// The shell makes its own pipes, and the guest opens their other ends through /proc. A here-string is a pipe without a
+// fork, from bash 5.1 on.
 const pipeTo = (redirection: string): string =>
   `exec 4<<<''; if [[ -p /dev/fd/4 ]]; then read -ru4 _; else exec 4< <(:); fi; exec ${redirection}/dev/fd/4 4<&-`;
 
-// On one line, so that error messages count lines as `bash -c` does.
 function bootScript(tag: Tag, stdin: boolean): string {
   return [
     ...[...(stdin ? ['5<'] : []), '6>', '7>'].map(pipeTo),
     // The first to be killed for memory, so that the guest lives to report it.
-    `{ ${tagCommand(tag)}; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null || :`,
-    'echo >&3',
-    'read -ru3 -N2000000000 || :',
-    // Only now: while `echo` is redirected, /proc would show the guest the wrong stdout.
-    `exec 3<&- ${stdin ? '0<&5-' : ''} 1>&6- 2>&7-`,
+    `{ ${tagCommand(tag)}; echo 1000 >/proc/self/oom_score_adj; } || :`,
+    SAY_READY,
+    // From here on, the end of the spawner's output means that the spawner has gone.
+    'exec >&2',
+    `${READ_SCRIPT} || exit`,
+    // Only now, as the guest looks for the pipes at the descriptors above.
+    `exec ${stdin ? '0<&5-' : '</dev/null'} 1>&6- 2>&7-`,
+    'SECONDS=0',
     'eval "$REPLY"',
   ].join('; ');
 }
@@ -66,55 +71,52 @@ function openEnds(pid: number, stdin: boolean): Pick<Shell, 'stdin' | 'stdout' |
 
 const BOOT_TIMEOUT_MS = 20_000;
 
-let bash: string | undefined;
-
-export function startShell(wanted: Variables, stdin: boolean): Promise<Shell> {
-  // That file is for the bash that runs the command, not for this one.
-  const { BASH_ENV: _, ...env } = wanted;
+function forkShell(spawner: Spawner, prelude: string, env: Variables, stdin: boolean): Promise<Shell> {
   const tag = newTag();
-  return new Promise<Shell>((resolve, reject) => {
-    bash ??= requireTool('bash');
-    const child = spawn(bash, ['-c', bootScript(tag, stdin)], {
-      argv0: 'bash',
-      cwd: '/',
-      env,
-      detached: true,
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-    });
-    child.on('error', reject);
-    const { pid } = child;
-    const control = child.stdio?.[3];
-    if (pid === undefined || !(control instanceof Socket)) return;
-    const stuck = setTimeout(() => child.kill('SIGKILL'), BOOT_TIMEOUT_MS);
+  return new Promise<Shell>((resolve, onFailure) => {
+    const stuck = setTimeout(() => spawner.kill(), BOOT_TIMEOUT_MS);
+    let shell: Shell | undefined;
     let ending: Ending | undefined;
     const exited = new Promise<Ending>((announce) => {
-      child.on('exit', (code, signal) => {
-        ending = { code, signal };
-        announce(ending);
+      function onEnd(ended: Ending): void {
         clearTimeout(stuck);
-        if (ready) return;
-        const cause = `bash ended as it started (${signal ?? `exit code ${code}`})`;
-        reject(new WarmboxError('SANDBOX_UNAVAILABLE', `${cause}. Try again; if it persists, clear the chat.`));
-      });
-    });
-    let ready = false;
-    control.on('error', () => {});
-    control.once('data', () => {
-      try {
-        clearTimeout(stuck);
-        const run = (script: string): Promise<boolean> => {
-          if (control.destroyed || control.readableEnded) return Promise.resolve(false);
-          control.end(script);
-          return new Promise((closed) => control.on('close', (hadError) => closed(!hadError)));
-        };
-        resolve({ pid, tag, env, exited, hasExited: () => ending !== undefined, run, ...openEnds(pid, stdin) });
-        ready = true;
-      } catch (error) {
-        child.kill('SIGKILL');
-        reject(error);
+        ending = ended;
+        announce(ended);
+        if (shell) return;
+        const cause = `bash ended as it started (${ended.signal ?? `exit code ${ended.exitCode}`})`;
+        onFailure(new WarmboxError('SANDBOX_UNAVAILABLE', `${cause}. Try again; if it persists, clear the chat.`));
       }
+      spawner.fork(`exec 2>/dev/null; ${prelude}${bootScript(tag, stdin)}`, { onReady, onEnd, onFailure });
     });
-  }).catch((error: unknown) => {
-    throw explain(error, 'bash');
+
+    function onReady(pid: number): void {
+      clearTimeout(stuck);
+      const hasExited = (): boolean => ending !== undefined;
+      function run(script: string): void {
+        if (ending) ending.unread = true;
+        else spawner.send(script);
+      }
+      function giveUp(): void {
+        if (!ending) spawner.kill();
+      }
+      try {
+        shell = { pid, tag, env, exited, hasExited, run, giveUp, ...openEnds(pid, stdin) };
+        resolve(shell);
+      } catch (error) {
+        sendSignal(pid, 'SIGKILL');
+        onFailure(error);
+      }
+    }
   });
+}
+
+export async function startShell(wanted: Variables, stdin: boolean): Promise<Shell> {
+  // That file is for the bash that runs the command, not for this one.
+  const { BASH_ENV: _, ...env } = wanted;
+  const prelude = changeEnv(imageEnv(), env);
+  try {
+    return await forkShell(await takeSpawner(prelude === undefined ? env : undefined), prelude ?? '', env, stdin);
+  } catch (error) {
+    throw explain(error, 'bash');
+  }
 }

@@ -1,6 +1,5 @@
 import type { Variables } from '../../api/chat.js';
 import { envWith } from './environment.js';
-import { sendSignal } from './kill-tree.js';
 import { changeEnv } from './scripts.js';
 import { type Shell, startShell } from './shell.js';
 
@@ -34,7 +33,7 @@ export async function takeShell(env: Variables, stdin: boolean): Promise<{ shell
   if (waiting && !waiting.hasExited()) {
     const prelude = changeEnv(waiting.env, env);
     if (prelude !== undefined) return { shell: waiting, prelude };
-    sendSignal(waiting.pid, 'SIGKILL');
+    waiting.run('exit');
   }
   const shell = await startShell(env, stdin);
   return { shell, prelude: changeEnv(shell.env, env) ?? '' };

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { GUEST_LIBRARIES } from '../../../wire/protocol.js';
+import { FIRST_SPAWNER, SPAWNER_LOOP } from '../../../wire/spawner.js';
 import type { Base } from './base/index.js';
 import { guestEnvironment } from './environment.js';
 import { type Host, readIfThere } from './host.js';
@@ -12,13 +13,25 @@ export type BootPlan = { host: Host; base: Base; folder: string; snapshot?: stri
 /** The launcher prints this on stderr when only bubblewrap is left to run. */
 export const MOUNTED = 'warmbox: mounted\n';
 
-const GUEST = ['/.warmbox/guest', '--v8-pool-size=1', '/.warmbox/guest.cjs'];
-
 export function restsOnSnapshot(folder: string): boolean {
   return readIfThere(join(folder, 'mounts')).includes('/proc/self/fd/6/');
 }
 
 export const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Becomes the guest, after starting its first spawner on the side: that takes Node longer than all the mounts do. */
+function guestScript({ libraries }: Base): string {
+  const { mode, replies, requests } = FIRST_SPAWNER;
+  // Opened anew, since a copy of a coprocess's descriptor would not survive `exec`.
+  const pipes = `${replies}</dev/fd/\${COPROC[0]} ${requests}>/dev/fd/\${COPROC[1]}`;
+  return [
+    // Without job control, a job in the background would ignore SIGINT for good.
+    'set -m',
+    `coproc { exec 2>/dev/null; ${SPAWNER_LOOP}; }`,
+    ...(libraries ? [`export LD_LIBRARY_PATH=${GUEST_LIBRARIES}`] : []),
+    `exec /.warmbox/guest --v8-pool-size=1 /.warmbox/guest.cjs ${mode} $COPROC_PID ${pipes}`,
+  ].join('; ');
+}
 
 /**
  * What a launcher runs to become a sandbox. It mounts the overlays, which not every bubblewrap can, and then becomes
@@ -42,8 +55,7 @@ export function bootScript(plan: BootPlan): string {
     ...['--bind', '/tmp', '/', '--ro-bind', '/tmp/.warmbox', '/.warmbox', '--proc', '/proc', '--dev', '/dev'],
     ...['--chdir', '/', '--unsetenv', 'SHLVL', '--info-fd', '3', '--seccomp', '4'],
     ...Object.entries(guestEnvironment(base.nodePrefix)).flatMap((variable) => ['--setenv', ...variable]),
-    ...(base.libraries ? ['--setenv', 'LD_LIBRARY_PATH', GUEST_LIBRARIES] : []),
-    ...GUEST,
+    ...['/.warmbox/start', '--norc', '-c', guestScript(base)],
   ];
   const layers = `5<${quote(base.folder)} ${snapshot ? `6<${quote(snapshot)}` : ''}`;
   return [

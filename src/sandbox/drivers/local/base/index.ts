@@ -67,7 +67,7 @@ export function baseProvider(host: Host, dataDir: string): () => Promise<Base> {
   return async () => {
     const guestVersion = versionOf(guest);
     if (!guestVersion) throw new WarmboxError('SANDBOX_UNAVAILABLE', `${guest} is missing. Run "npm run build".`);
-    const runtime = await ensure('runtime', [guestVersion, versionOf(process.execPath)]);
+    const runtime = await ensure('runtime', [guestVersion, ...[process.execPath, '/bin/bash'].map(versionOf)]);
     const folder = await ensure('base', [hidden, watched.map(versionOf)]);
     return {
       folder,

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../../package-files.js';
 import { runProgram } from '../run-program.js';
@@ -28,6 +28,8 @@ export async function fillRuntime(folder: string): Promise<void> {
   // Node and its libraries are mounted here.
   mkdirSync(join(folder, 'lib'));
   writeFileSync(join(folder, 'guest'), '');
+  // A bash of its own, so that a sandbox that has lost or broken its copy still starts.
+  copyFileSync('/bin/bash', join(folder, 'start'));
   writeFileSync(join(folder, 'guest.cjs'), LOADER);
   writeFileSync(join(folder, 'source.js'), `(function (require, module, exports) {${guest}\n})`);
   await runProgram(process.execPath, ['-e', COMPILER, folder]);

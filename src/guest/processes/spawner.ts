@@ -1,0 +1,172 @@
+import { Socket } from 'node:net';
+import { constants } from 'node:os';
+import type { Readable, Writable } from 'node:stream';
+import type { Variables } from '../../api/chat.js';
+import { FIRST_SPAWNER, frameScript, SPAWNER_LOOP } from '../../wire/spawner.js';
+import { failure } from '../failures.js';
+import { imageEnv } from './environment.js';
+import { sendSignal } from './kill-tree.js';
+import { requireTool } from './run-tool.js';
+
+export type Ending = {
+  exitCode: number;
+  signal?: string;
+  /** The shell died before it had read its script. */
+  unread?: boolean;
+  /** It was the spawner that died, so the shell may still be running. */
+  orphaned?: boolean;
+};
+
+type Child = {
+  onReady(pid: number): void;
+  onEnd(ending: Ending): void;
+  onFailure(error: Error): void;
+};
+
+/** A shell prints this once it waits for its script. */
+export const SAY_READY = 'echo "@ready $BASHPID"';
+
+/** Not "bash", so that a workload's `killall -9 bash` does not end the programs that are running beside it. */
+const NAME = 'spawner';
+const SIGNALLED = 128;
+const STRAY_SIGNALS = 'HUP INT QUIT TERM USR1 USR2';
+const IDLE_MS = 2000;
+
+const PREPARE = [
+  `trap '' ${STRAY_SIGNALS}`,
+  'BASH_ARGV0=bash',
+  `printf ${NAME} >/proc/self/comm || :`,
+  'exec 2>&1',
+].join('; ');
+
+// Job control is on just for the fork, which gives the shell a process group and leaves its signals alone. A killed shell
+// may have left part of its script in the pipe, so then the spawner reports that and ends.
+const forkScript = (body: string): string =>
+  [
+    `set -m; { set +m; trap - ${STRAY_SIGNALS}; ${body}; } & set +m`,
+    'wait $! && REPLY=0 || REPLY=$?',
+    'echo "@exit $REPLY"',
+    `((REPLY <= ${SIGNALLED})) || { ! read -rN1 || echo @unread; exit; }`,
+  ].join('; ');
+
+function signalName(number: number): string {
+  return Object.entries(constants.signals).find(([, known]) => known === number)?.[0] ?? `signal ${number}`;
+}
+
+/** Those that have the image's environment, and no shell. */
+const idle: Spawner[] = [];
+
+/**
+ * A bash that forks one shell at a time and waits for it. It forks several times faster than Node does, and Node would
+ * report a death by a real-time signal as exit 0.
+ */
+export class Spawner {
+  private child: Child | undefined;
+  private ending: Ending | undefined;
+  private hasComplained = false;
+  private partLine = '';
+  private idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly pid: number,
+    private readonly requests: Writable,
+    replies: Readable,
+    private readonly isShared: boolean,
+  ) {
+    requests.on('error', () => {});
+    replies.on('error', () => {}).on('close', () => this.closed());
+    replies.on('data', (chunk: Buffer) => {
+      const lines = (this.partLine + chunk.toString('latin1')).split('\n');
+      this.partLine = lines.pop() ?? '';
+      for (const line of lines) this.hear(line);
+    });
+    this.send(PREPARE);
+  }
+
+  /** To its shell, once that is ready. */
+  send(script: string): void {
+    if (this.requests.writable) this.requests.write(frameScript(script));
+  }
+
+  fork(body: string, child: Child): void {
+    clearTimeout(this.idleTimer);
+    this.child = child;
+    this.hasComplained = false;
+    this.send(forkScript(body));
+  }
+
+  kill(): void {
+    sendSignal(this.pid, 'SIGKILL');
+  }
+
+  /** Waits a while for more work. */
+  rest(): void {
+    if (!this.isShared) return void this.requests.destroy();
+    idle.push(this);
+    this.idleTimer = setTimeout(() => this.retire(), IDLE_MS);
+  }
+
+  private retire(): void {
+    if (idle.includes(this)) idle.splice(idle.indexOf(this), 1);
+    clearTimeout(this.idleTimer);
+    this.requests.destroy();
+  }
+
+  private hear(line: string): void {
+    const [word, number] = line.split(' ');
+    if (word === '@ready') this.child?.onReady(Number(number));
+    else if (word === '@exit') this.exited(Number(number));
+    else if (word === '@unread' && this.ending) this.ending.unread = true;
+    else if (line.startsWith('bash: fork')) {
+      // Bash would go on trying for 15 s.
+      this.child?.onFailure(failure('EAGAIN', 'bash'));
+      this.kill();
+    } else this.hasComplained = true;
+  }
+
+  private exited(exitCode: number): void {
+    if (exitCode > SIGNALLED) {
+      // Only its complaint tells a signal from `exit 170`.
+      this.ending = { exitCode, signal: this.hasComplained ? signalName(exitCode - SIGNALLED) : undefined };
+      this.retire();
+      return;
+    }
+    const { child } = this;
+    this.child = undefined;
+    this.rest();
+    child?.onEnd({ exitCode });
+  }
+
+  private closed(): void {
+    this.retire();
+    const exitCode = SIGNALLED + constants.signals.SIGKILL;
+    this.child?.onEnd(this.ending ?? { exitCode, signal: 'SIGKILL', orphaned: true });
+  }
+}
+
+/** A spawner with exactly `env` for one shell, or else any that has the image's environment. */
+export async function takeSpawner(env?: Variables): Promise<Spawner> {
+  const waiting = env ? undefined : idle.pop();
+  if (waiting) return waiting;
+  const { spawn } = await import('node:child_process');
+  return new Promise((resolve, reject) => {
+    // With a socket as its stdin, bash would read ~/.bashrc.
+    const bash = spawn(requireTool('bash'), ['--norc', '-c', SPAWNER_LOOP], {
+      argv0: NAME,
+      cwd: '/',
+      env: env ?? imageEnv(),
+      detached: true,
+      stdio: ['pipe', 'pipe', 'ignore'],
+    });
+    bash.on('error', reject);
+    if (bash.pid !== undefined) resolve(new Spawner(bash.pid, bash.stdin, bash.stdout, env === undefined));
+  });
+}
+
+/** Takes over the spawner that booted while Node did. */
+export function adoptSpawner(pid: number): void {
+  // The bash that started both has added these.
+  for (const name of ['SHLVL', '_']) delete process.env[name];
+  const requests = new Socket({ fd: FIRST_SPAWNER.requests, readable: false });
+  new Spawner(pid, requests, new Socket({ fd: FIRST_SPAWNER.replies, writable: false }), true).rest();
+}
