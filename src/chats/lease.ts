@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { WarmboxError } from '../api/errors.js';
 import type { Services } from '../lifecycle/services.js';
 import { type ChatRef, type ChatRow, findChat, insertChat, updateChat } from '../store/chats.js';
+import type { OwnerRow } from '../store/owners.js';
 import type { Database } from '../store/schema.js';
 
 const POLL_MS = 25;
@@ -59,6 +60,15 @@ export class Lease {
     return this.isHeld;
   }
 
+  /** The live process that holds the chat in this one's place. Raises `OwnedElsewhere` if that is a server. */
+  async otherHolder(row: ChatRow | undefined): Promise<OwnerRow | undefined> {
+    const { owner } = this.services;
+    const holder = row?.owner && row.owner !== owner.id ? (await owner.survey()).alive.get(row.owner) : undefined;
+    // A server that was killed and restarted finds its own address here, until its earlier lease runs out.
+    if (holder?.url && holder.url !== owner.url) throw new OwnedElsewhere(holder.id, holder.url);
+    return holder;
+  }
+
   /** Takes the chat, waiting a bounded time for another process. False if it does not exist and `create` is off. */
   async take(create: boolean, signal?: AbortSignal): Promise<boolean> {
     const { owner, store, background, busyWaitMs } = this.services;
@@ -69,8 +79,7 @@ export class Lease {
       this.term = owner.term;
       const row = await findChat(store.db, this.ref);
       if (!row && !create) return false;
-      const holder = row?.owner && row.owner !== owner.id ? (await owner.survey()).alive.get(row.owner) : undefined;
-      if (holder?.url) throw new OwnedElsewhere(holder.id, holder.url);
+      const holder = await this.otherHolder(row);
       if (holder && Date.now() > deadline) {
         const pid = holder.process.split(' ')[1];
         throw new WarmboxError(

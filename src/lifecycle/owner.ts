@@ -25,6 +25,11 @@ export class Owner {
     private readonly mayReplaceStalled: boolean,
   ) {}
 
+  /** Where other processes reach this one, if it is a server. */
+  get url(): string | null {
+    return this.addresses.url;
+  }
+
   private get isTrusted(): boolean {
     return Date.now() - this.renewedAt < TRUSTED_MS;
   }
