@@ -82,6 +82,8 @@ export interface Chat extends Workspace {
   readonly app: string;
   readonly id: string;
   prepare(options?: PrepareOptions): Promise<TurnReport>;
+  /** Later commands no longer get the turn's `env` and `secrets`. */
+  endTurn(): Promise<void>;
   /** Starts a command that outlives the caller, and returns its id. */
   spawn(command: string, options?: CommandOptions): Promise<string>;
   process(id: string): Process;

@@ -105,12 +105,17 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
         try {
           return await prepare(session, checkedTurn(options));
         } catch (error) {
-          // Even a turn that is refused ends the last: its commands must not get another end user's secrets.
+          // Even a turn that is cancelled before it begins ends the last.
           if (session.turn === turn) session.turn = { env: {}, secrets: {} };
           throw error;
         }
       });
     },
+    endTurn: () =>
+      use(async (session) => {
+        session.turn = { env: {}, secrets: {} };
+        if (!session.lease.isSure) await session.lease.otherHolder(await findChat(store.db, ref));
+      }),
     async exec(command, options = {}) {
       parseInput(commandSchema, command, 'command');
       parseInput(commandSettingsSchema, options, 'options');

@@ -30,6 +30,7 @@ export function remoteChat(remote: Remote, app: string, id: string): Chat {
       const parts = turn.files?.map(({ data }) => data);
       return remote.call('chat.prepare', at, turnInput(turn), { parts, onEvent, signal });
     },
+    endTurn: () => remote.run('chat.endTurn', at, {}),
     async send(message, { onEvent, signal, shell, ...turn } = {}) {
       const parts = turn.files?.map(({ data }) => data);
       return remote.call('chat.send', at, { message, shell, ...turnInput(turn) }, { parts, onEvent, signal });

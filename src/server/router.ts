@@ -2,6 +2,7 @@ import { RegExpRouter } from 'hono/router/reg-exp-router';
 import { WarmboxError } from '../api/errors.js';
 import { operationNames } from '../api/operations/index.js';
 import { type OperationName, routes, unescapeSegment } from '../api/operations/routes.js';
+import { rethrowEndingTurn } from '../api/refused-turn.js';
 import type { EmbeddedWarmbox } from '../warmbox/embedded.js';
 import { type Access, accessTo } from './access.js';
 import { chatHandles } from './chat-handles.js';
@@ -50,7 +51,11 @@ export function createRouter({
   const add = (method: string, path: string, name: string, access: Access, run: Target['run']): void =>
     router.add(method, path.replace(/\{(\w+)\}/g, ':$1'), { name, access, run });
   const addOperation = <Name extends OperationName>(name: Name): void => {
-    const run: Target['run'] = (exchange) => runOperation(name, handlers[name], exchange, settings.maxUploadMb);
+    const plain = (exchange: Exchange): Promise<void> =>
+      runOperation(name, handlers[name], exchange, settings.maxUploadMb);
+    const turn = (exchange: Exchange): Promise<void> =>
+      plain(exchange).catch((error: unknown) => rethrowEndingTurn(error, () => handleOf(exchange)));
+    const run = name === 'chat.prepare' || name === 'chat.send' ? turn : plain;
     for (const path of routes[name].paths) add(routes[name].method, path, name, accessTo(name, path), run);
   };
 

@@ -1,4 +1,5 @@
 import type { Chat, Workspace } from '../api/chat.js';
+import { rethrowEndingTurn } from '../api/refused-turn.js';
 import type { ChatRef } from '../store/chats.js';
 import type { Route } from './router.js';
 
@@ -22,11 +23,13 @@ export function routedWorkspace(route: Route<Workspace>): Workspace {
 
 /** A chat whose every call goes to whichever process holds it. */
 export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
-  return {
+  const refused = (error: unknown): Promise<never> => rethrowEndingTurn(error, () => chat);
+  const chat: Chat = {
     ...ref,
     ...routedWorkspace(route),
     prepare: (options) =>
-      route((to) => to.prepare(options), { repeatable: !options?.files?.length && !options?.rerun }),
+      route((to) => to.prepare(options), { repeatable: !options?.files?.length && !options?.rerun }).catch(refused),
+    endTurn: () => route((to) => to.endTurn(), repeatable),
     spawn: (command, options) => route((to) => to.spawn(command, options)),
     process: (id) => ({
       id,
@@ -36,7 +39,7 @@ export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
       kill: (signal) => route((to) => to.process(id).kill(signal)),
     }),
     fetch: (port, request, init) => route((to) => to.fetch(port, request, init)),
-    send: (message, options) => route((to) => to.send(message, options)),
+    send: (message, options) => route((to) => to.send(message, options)).catch(refused),
     messages: (page) => route((to) => to.messages(page)),
     history: (page) => route((to) => to.history(page)),
     state: () => route((to) => to.state(), repeatable),
@@ -45,4 +48,5 @@ export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
     clear: () => route((to) => to.clear()),
     remove: () => route((to) => to.remove()),
   };
+  return chat;
 }

@@ -135,10 +135,3 @@ test('a cancelled setup does not make the next one run wake commands', async () 
   await expect(chat.prepare({ signal: cancel.signal, onEvent })).rejects.toMatchObject({ code: 'CANCELLED' });
   expect(await output(chat, 'ls woken 2>/dev/null; true')).toBe('');
 });
-
-test("a refused turn's commands do not get the last turn's secrets", async () => {
-  const chat = await chatWith(await openBox());
-  await chat.prepare({ secrets: { TOKEN: 'earlier-user' } });
-  await expect(chat.prepare({ files: [{ name: '..', data: '' }] })).rejects.toMatchObject({ code: 'INVALID_INPUT' });
-  expect(await output(chat, 'echo "[$TOKEN]"')).toBe('[]');
-});

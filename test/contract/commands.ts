@@ -19,7 +19,22 @@ const commands = [
   ['nothing', '', { stdout: '', exitCode: 0, timedOut: false, truncated: false, warnings: [] }],
 ];
 
+const endsOfTurns = [
+  ['endTurn', (chat) => chat.endTurn()],
+  ['a bad attachment', (chat) => failureOf(() => chat.prepare({ files: [{ name: '..', data: '' }] }))],
+  ['a bad variable', (chat) => failureOf(() => chat.prepare({ env: { 'A B': '1' } }))],
+  ['a message that is no text', (chat) => failureOf(() => chat.send(42))],
+];
+
 export function commandContract(context) {
+  test.each(endsOfTurns)("after %s, commands do not get the last turn's secrets", async (_name, end) => {
+    const own = await newChat(context.box);
+    await own.prepare({ secrets: { TOKEN: 'earlier-user' } });
+    expect((await own.exec('echo "[$TOKEN]"')).stdout).toBe('[***]\n');
+    await end(own);
+    expect((await own.exec('echo "[$TOKEN]"')).stdout).toBe('[]\n');
+  });
+
   let chat;
   beforeAll(async () => {
     chat = await newChat(context.box, { secrets: { TOKEN: 'top-secret-value' }, network: 'none' });

@@ -40,6 +40,7 @@ export const chatOperations = {
     events: setupEventSchema,
     result: turnReportSchema,
   },
+  'chat.endTurn': { summary: "Forget the turn's env and secrets", input: noInput, result: 'nothing' },
   'chat.send': {
     summary: 'Take a whole turn with the model',
     input: z.strictObject({ message: z.string(), shell: z.boolean().optional(), ...turnShape }),

@@ -37,6 +37,7 @@ export const routes = {
   'chats.list': at('GET', '/v1/chats'),
   'chats.adHoc': at('POST', '/v1/chats'),
   'chat.prepare': at('POST', `${CHAT}/prepare`),
+  'chat.endTurn': at('POST', `${CHAT}/end-turn`),
   'chat.send': at('POST', `${CHAT}/messages`),
   'chat.messages': at('GET', `${CHAT}/messages`),
   'chat.history': at('GET', `${CHAT}/history`),

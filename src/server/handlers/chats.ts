@@ -43,6 +43,7 @@ export function chatHandlers(box: Warmbox, handleOf: ChatOf): HandlersOf<'chats'
       return { app: chat.app, id: chat.id };
     },
     'chat.prepare': (turn, call) => chatOf(call).prepare(turnOptions(turn, call, call.exchange.connectionSignal)),
+    'chat.endTurn': (_, call) => chatOf(call).endTurn(),
     'chat.send': ({ message, shell, ...turn }, call) =>
       chatOf(call).send(message, { ...turnOptions(turn, call, call.exchange.signal), shell }),
     'chat.messages': (page, call) => chatOf(call).messages(page),
