@@ -4,7 +4,7 @@ import { chunksOf } from '../api/content.js';
 import type { ExecResult } from '../api/results/chat.js';
 import { roundMs } from '../api/round-ms.js';
 import { keepTail, maskSecrets } from '../sandbox/output.js';
-import { describeExit, endedWithSandbox } from '../setup/describe-exit.js';
+import { describeExit, endedWithSandbox, warningsOf } from '../setup/describe-exit.js';
 import { maskText } from '../setup/run-step.js';
 import { type Exit, type GuestCalls, STDERR, WORKSPACE } from '../wire/protocol.js';
 import { DRAFT_APP } from './chat-ref.js';
@@ -97,7 +97,7 @@ export function commandFor(
         truncated: stdout.tail.truncated || stderr.tail.truncated,
         durationMs,
         ...(reason && { reason }),
-        warnings: sandbox.egress.refusalsSince(refusals).map((refusal) => maskText(refusal, secrets)),
+        warnings: warningsOf(sandbox, exit, refusals).map((warning) => maskText(warning, secrets)),
       };
     },
   };

@@ -11,6 +11,7 @@ import { attempt } from './failures.js';
 import { sweepLeftovers } from './files/staging.js';
 import { setHost } from './network.js';
 import { imageEnv } from './processes/environment.js';
+import { setProcessLimit } from './processes/flood.js';
 import { keepSpare } from './processes/spare-shell.js';
 
 type Owner = { lease: number; connection: Connection; calls: Set<Promise<unknown>>; ready: Promise<unknown> };
@@ -28,7 +29,10 @@ export async function serveConnection(stream: Duplex): Promise<void> {
   const calls = new Set<Promise<unknown>>();
   const connection: Connection = new Connection(stream, { side: 'guest', serve });
 
-  async function hello({ lease }: GuestCalls['hello']['params']): Promise<{ env: Variables; resumed: boolean }> {
+  async function hello({
+    lease,
+    processLimit,
+  }: GuestCalls['hello']['params']): Promise<{ env: Variables; resumed: boolean }> {
     const previous = owner;
     const replaced = new WarmboxError('SANDBOX_UNAVAILABLE', 'The sandbox has a newer owner.');
     if (previous && lease < previous.lease) {
@@ -39,6 +43,7 @@ export async function serveConnection(stream: Duplex): Promise<void> {
     const ready = previous ? Promise.allSettled([previous.ready, ...previous.calls]) : boot();
     owner = { lease, connection, calls, ready };
     setHost(connection);
+    setProcessLimit(processLimit);
     await ready;
     return { env: imageEnv(), resumed: previous !== undefined };
   }

@@ -51,6 +51,7 @@ export interface Driver {
     outliveOwner: boolean;
     /** Whether sleep keeps all files. If not, it keeps `/workspace` and `$HOME`, and the driver drops state.json. */
     keepSoftware: boolean;
+    limitProcesses: boolean;
   };
   /** A sentence for each of an app's settings that this driver cannot honour. */
   unsupported(settings: { image?: string; limits: Limits; snapshot: boolean }): string[];

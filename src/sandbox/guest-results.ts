@@ -8,7 +8,12 @@ const nothing = () => z.null();
 const names = () => z.array(z.string());
 const variables = () => z.record(z.string().regex(/^[^=\0]+$/), z.string().regex(/^[^\0]*$/));
 const exit = () =>
-  z.object({ exitCode: z.int().min(0).max(255), signal: z.string().max(16).optional(), timedOut: z.boolean() });
+  z.object({
+    exitCode: z.int().min(0).max(255),
+    signal: z.string().max(16).optional(),
+    timedOut: z.boolean(),
+    flood: z.object({ program: z.string().max(64), processes: z.int() }).optional(),
+  });
 
 // Built on first use: one command needs few of them, and each costs start-up time.
 const builders: { [M in Method]: () => z.ZodType<Result<M>> } = {

@@ -36,7 +36,7 @@ export type Guest = {
   socket(port: number): Promise<Duplex>;
 };
 
-export type ConnectGuestOptions = { lease: number; egress: Gateway; patienceMs?: number };
+export type ConnectGuestOptions = Params<'hello'> & { egress: Gateway; patienceMs?: number };
 
 const promptMethods = new Set<Method>(['ping', 'configure', 'inspect', 'writeState', 'link', 'mark', 'readProfile']);
 
@@ -51,7 +51,7 @@ const guestCodes = new Set<ErrorCode>([
 ]);
 
 export async function connectGuest(stream: Duplex, options: ConnectGuestOptions): Promise<Guest> {
-  const { lease, egress, patienceMs = PATIENCE_MS } = options;
+  const { lease, processLimit, egress, patienceMs = PATIENCE_MS } = options;
   const connection = new Connection(stream, {
     side: 'host',
     serve: (request, channel) => serveHostCall(egress, request, channel),
@@ -120,7 +120,7 @@ export async function connectGuest(stream: Duplex, options: ConnectGuestOptions)
   const close = (): void =>
     connection.close(new WarmboxError('SANDBOX_UNAVAILABLE', 'The sandbox was stopped during this call. Try again.'));
 
-  const hello = await call('hello', { lease }).catch((error: unknown) => {
+  const hello = await call('hello', { lease, processLimit }).catch((error: unknown) => {
     close();
     throw error;
   });

@@ -23,3 +23,14 @@ export async function describeExit(sandbox: Sandbox, exit: Ending, timeoutMs: nu
     : (exit.lost ?? (signal && `killed by ${signal}`));
   return [cause, limit].filter(Boolean).join(': ') || undefined;
 }
+
+/** What the sandbox refused or ended during a script, from the refusal numbered `refusals` on. Not yet masked. */
+export function warningsOf(sandbox: Sandbox, { flood }: Exit, refusals: number): string[] {
+  const refused = sandbox.egress.refusalsSince(refusals);
+  if (!flood) return refused;
+  const what = `${flood.processes} processes (${flood.program}) that an earlier command had left running`;
+  return [
+    ...refused,
+    `The sandbox was at its process limit, so ${what} were ended. Raise limits.processes to keep them.`,
+  ];
+}

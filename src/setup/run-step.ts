@@ -5,7 +5,7 @@ import { roundMs } from '../api/round-ms.js';
 import type { ResolvedApp, Step } from '../apps/resolved-app.js';
 import { maskSecrets } from '../sandbox/output.js';
 import { PROJECTS, SKILL_DATA, WORKSPACE } from '../wire/protocol.js';
-import { describeExit, endedWithSandbox } from './describe-exit.js';
+import { describeExit, endedWithSandbox, warningsOf } from './describe-exit.js';
 import type { Sandbox } from './sandbox.js';
 import type { StepRecord } from './state.js';
 import { stepLog } from './step-log.js';
@@ -73,7 +73,7 @@ export async function runStep(sandbox: Sandbox, app: ResolvedApp, step: Step, op
   const durationMs = roundMs(performance.now() - began);
   const output = log.end();
 
-  const warnings = sandbox.egress.refusalsSince(refusals).map((refusal) => maskText(refusal, secrets));
+  const warnings = warningsOf(sandbox, result, refusals).map((warning) => maskText(warning, secrets));
   const cause = await describeExit(sandbox, result, timeoutMs);
   const failed = result.timedOut || result.exitCode !== 0;
   const exit = result.timedOut ? cause : [`exit code ${result.exitCode}`, cause].filter(Boolean).join(', ');

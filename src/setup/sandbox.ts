@@ -13,8 +13,9 @@ type Connection = { running: RunningSandbox; guest: Guest };
 
 async function connect(driver: Driver, spec: SandboxSpec, egress: Egress): Promise<Connection> {
   const running = await driver.start(spec);
+  const processLimit = driver.can.limitProcesses ? spec.limits.processes : undefined;
   try {
-    return { running, guest: await connectGuest(running.stream, { lease: spec.lease, egress }) };
+    return { running, guest: await connectGuest(running.stream, { lease: spec.lease, processLimit, egress }) };
   } catch (error) {
     await running.stop();
     throw error;

@@ -17,11 +17,15 @@ export const MAX_STATE_BYTES = 1024 * 1024;
 export const STDOUT = 0;
 export const STDERR = 1;
 
+/** What an earlier command left running, and was ended so that this one could fork. */
+export type Flood = { program: string; processes: number };
+
 export type Exit = {
   /** 128 plus the signal's number when killed. */
   exitCode: number;
   signal?: string;
   timedOut: boolean;
+  flood?: Flood;
 };
 
 /** What the guest needs to route connections out. */
@@ -45,7 +49,7 @@ export type GuestCalls = {
    * connection's calls before it is answered. `env` is the image's environment for workloads, with HOME and PATH.
    * `resumed` is true if this guest had a connection before, so that its processes are still there.
    */
-  hello: { params: { lease: number }; result: { env: Variables; resumed: boolean } };
+  hello: { params: { lease: number; processLimit?: number }; result: { env: Variables; resumed: boolean } };
   ping: { params: null; result: null };
   /** Sets the whole environment of later commands and terminals, and the routes out. */
   configure: { params: { env: Variables; egress: EgressRoutes }; result: null };

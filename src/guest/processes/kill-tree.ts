@@ -1,5 +1,5 @@
 import { attempt } from '../failures.js';
-import { hasTag, otherPids, readProc, type Tag } from './tags.js';
+import { otherPids, readProc, type Tag, tagOf } from './tags.js';
 
 const MAX_WAIT_MS = 3000;
 const MAX_LISTED = 50;
@@ -38,11 +38,14 @@ async function killMatching(matches: (pid: number, found: Set<number>) => boolea
 export function killTree(shell: number, tag: Tag): Promise<void> {
   sendSignal(-shell, 'SIGSTOP');
   return killMatching((pid, found) => {
-    if (hasTag(pid, tag)) return true;
+    if (tagOf(pid) === tag) return true;
     const { parent, group } = statusOf(pid);
     return group === shell || found.has(parent);
   });
 }
+
+/** Ends what a shell that has exited left behind. */
+export const killTagged = (tag: Tag): Promise<void> => killMatching((pid) => tagOf(pid) === tag);
 
 /** Ends everything that the guest has started. A container's other processes are not in a group of its making. */
 export function killWorkloads(): Promise<void> {
@@ -55,7 +58,7 @@ export function killWorkloads(): Promise<void> {
 
 export function commandLinesOf(tag: Tag): string[] {
   return otherPids()
-    .filter((pid) => hasTag(pid, tag) && statusOf(pid).alive)
+    .filter((pid) => tagOf(pid) === tag && statusOf(pid).alive)
     .slice(0, MAX_LISTED)
     .map((pid) => (readProc(pid, 'cmdline') || readProc(pid, 'comm') || '').replaceAll('\0', ' ').trim())
     .map((line) => line.slice(0, MAX_COMMAND_LINE))

@@ -6,6 +6,7 @@ import { type Exit, WORKSPACE } from '../../wire/protocol.js';
 import { attempt } from '../failures.js';
 import { forceFolder } from '../files/remove.js';
 import { openEgress } from '../network.js';
+import { endFlood } from './flood.js';
 import { killTree, pause } from './kill-tree.js';
 import type { OutputSink } from './output-pipe.js';
 import { quote } from './scripts.js';
@@ -20,7 +21,7 @@ export type Job = {
   timeoutMs?: number;
   /** Feed it the channel's data. */
   stdin?: boolean;
-  /** It cannot use the network. */
+  /** It neither forks nor uses the network. */
   isBuiltin?: boolean;
   stdout?: OutputSink;
   stderr?: OutputSink;
@@ -70,6 +71,7 @@ async function finishOutput({ stdout, stderr }: Shell): Promise<void> {
 /** Runs a script until its shell exits. A timeout or a cancel ends all that it started; otherwise that lives on. */
 export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; tag: Tag }> {
   checkFolder(job.cwd);
+  const flood = job.isBuiltin ? undefined : await endFlood();
   const taking = takeShell(job.env, job.stdin === true);
   if (!job.isBuiltin) openEgress();
   const { shell, prelude } = await taking;
@@ -106,6 +108,6 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   channel.throwIfStopped();
   // Another command killed the spare shell just as it was taken.
   if (unread && !timedOut && !job.stdin && !job.wasSignalled?.()) return runJob(job, channel);
-  if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut }, tag: shell.tag };
-  return { exit: { exitCode, signal, timedOut }, tag: shell.tag };
+  if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut, flood }, tag: shell.tag };
+  return { exit: { exitCode, signal, timedOut, flood }, tag: shell.tag };
 }

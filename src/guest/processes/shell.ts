@@ -9,7 +9,7 @@ import { sendSignal } from './kill-tree.js';
 import { OutputPipe } from './output-pipe.js';
 import { changeEnv } from './scripts.js';
 import { type Ending, SAY_READY, type Spawner, takeSpawner } from './spawner.js';
-import { newTag, type Tag, tagCommand } from './tags.js';
+import { liveTags, newTag, type Tag, tagCommand } from './tags.js';
 
 /** A bash that is ready, in a process group of its own, and waits to be told what to run. */
 export type Shell = {
@@ -80,6 +80,7 @@ function forkShell(spawner: Spawner, prelude: string, env: Variables, stdin: boo
     const exited = new Promise<Ending>((announce) => {
       function onEnd(ended: Ending): void {
         clearTimeout(stuck);
+        liveTags.delete(tag);
         ending = ended;
         announce(ended);
         if (shell) return;

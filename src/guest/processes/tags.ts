@@ -7,9 +7,16 @@ import { attempt } from '../failures.js';
  */
 export type Tag = number;
 
-let nextTag = 2 ** 40;
+const FIRST_TAG = 2 ** 40;
+let nextTag = FIRST_TAG;
 
-export const newTag = (): Tag => nextTag++;
+/** The tags of shells that have not exited. */
+export const liveTags = new Set<Tag>();
+
+export function newTag(): Tag {
+  liveTags.add(nextTag);
+  return nextTag++;
+}
 
 export const tagCommand = (tag: Tag): string => `ulimit -m ${tag}`;
 
@@ -22,6 +29,7 @@ export function otherPids(): number[] {
     .filter((pid) => pid > 1 && pid !== process.pid && pid !== process.ppid);
 }
 
-export function hasTag(pid: number, tag: Tag): boolean {
-  return Number(/^Max resident set +\S+ +(\d+)/m.exec(readProc(pid, 'limits') ?? '')?.[1]) === tag * 1024;
+export function tagOf(pid: number): Tag | undefined {
+  const tag = Number(/^Max resident set +\S+ +(\d+)/m.exec(readProc(pid, 'limits') ?? '')?.[1]) / 1024;
+  return tag >= FIRST_TAG && tag < nextTag ? tag : undefined;
 }

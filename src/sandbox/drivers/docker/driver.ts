@@ -101,7 +101,7 @@ export function createDriver(
 
   return {
     name: 'docker',
-    can: { snapshot: true, outliveOwner: false, keepSoftware: true },
+    can: { snapshot: true, outliveOwner: false, keepSoftware: true, limitProcesses: true },
     unsupported: () => [],
     start: explained(start),
     remove: explained((id) => removeSandbox(docker, nameOf(id))),

@@ -103,7 +103,7 @@ export function createDriver({ kubernetes: options = {}, installation }: DriverO
 
   return {
     name: 'kubernetes',
-    can: { snapshot: false, outliveOwner: true, keepSoftware: false },
+    can: { snapshot: false, outliveOwner: true, keepSoftware: false, limitProcesses: false },
     unsupported,
     start: explained(start),
     remove: explained((id) => remove(objectName(installation, id))),

@@ -62,7 +62,7 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
 
   return {
     name: 'local',
-    can: { snapshot: true, outliveOwner: false, keepSoftware: true },
+    can: { snapshot: true, outliveOwner: false, keepSoftware: true, limitProcesses: true },
     unsupported: ({ image }) =>
       image ? [`The local driver uses the host's programs, not the image ${image}. Use the docker driver for it.`] : [],
     expectStart: launchers.fill,
