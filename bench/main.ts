@@ -15,6 +15,7 @@ const scenarios = {
   'new-chats': 'New chats',
   scale: 'Many chats',
   bytes: 'Files, output and packages',
+  growth: 'Limits and growth',
   http: 'Over HTTP',
   interfaces: 'Through each interface',
   console: 'The console',

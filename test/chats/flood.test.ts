@@ -19,7 +19,7 @@ test('a flood that outlives its command is ended for the next one, and other bac
 
 test('a fork bomb in the background does not cost the chat its next commands', async () => {
   const chat = await chatWith(box, { limits });
-  await chat.exec('echo kept > file; bomb() { bomb | bomb & }; bomb; read -t 1 <> <(:)', { timeoutMs: 20_000 });
+  await chat.exec('echo kept > file; bomb() { bomb | bomb & }; bomb');
   expect(await output(chat, 'cat file | cat')).toBe('kept');
 });
 
