@@ -72,6 +72,9 @@ async function upload(request: ClientRequest, body: Body): Promise<void> {
   const closed = new AbortController();
   request.on('close', () => closed.abort());
   request.flushHeaders();
+  // A refused connection must leave the caller's stream unread, so that the call can be made again.
+  const [socket] = await once(request, 'socket', { signal: closed.signal });
+  if (socket.connecting) await once(socket, 'connect', { signal: closed.signal });
   for await (const chunk of chunksOf(body)) {
     if (request.destroyed) return;
     if (!request.write(chunk)) await once(request, 'drain', { signal: closed.signal }).catch(() => {});

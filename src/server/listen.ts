@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, IncomingMessage, ServerResponse } from 'node:http';
 import { Server as TcpServer } from 'node:net';
-import { codeOf, messageOf, WarmboxError } from '../api/errors.js';
+import { codeOf, messageOf, SHUTTING_DOWN, WarmboxError } from '../api/errors.js';
 import { Exchange } from './exchange.js';
 import type { ServerSettings } from './options.js';
 import { sendError } from './replies.js';
@@ -39,7 +39,7 @@ export async function listen(
   function accept(request: IncomingMessage, response: ServerResponse): void {
     if (onIdle) {
       response.setHeader('connection', 'close');
-      sendError(response, new WarmboxError('SERVER_UNAVAILABLE', 'The server is shutting down. Try again.'));
+      sendError(response, new WarmboxError('SERVER_UNAVAILABLE', SHUTTING_DOWN));
       return;
     }
     const exchange = new Exchange(request, response);

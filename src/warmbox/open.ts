@@ -69,7 +69,7 @@ async function assemble(settings: Settings, store: Store): Promise<Core> {
     settings,
     vault,
     sessions,
-    router: new Router(owner, () => peerKeyOf(vault), background.closing),
+    router: new Router(owner, () => peerKeyOf(vault), background.closing, settings.busyWaitSeconds * 1000),
     localChat: (ref) => localChat(sessions, ref, { model: settings.model, link: (...args) => makeLink(core, ...args) }),
     chat: (app, id) => chatOf(core, app, id),
   };

@@ -4,10 +4,11 @@ import type { ChatRef } from '../store/chats.js';
 import type { Route } from './router.js';
 
 const repeatable = { repeatable: true };
+const uploads = { uploads: true };
 
 export function routedWorkspace(route: Route<Workspace>): Workspace {
   return {
-    exec: (command, options) => route((to) => to.exec(command, options)),
+    exec: (command, options) => route((to) => to.exec(command, options), { uploads: options?.stdin !== undefined }),
     terminal: (options) => route((to) => to.terminal(options), repeatable),
     files: {
       read: (path, options) => route((to) => to.files.read(path, options), repeatable),
@@ -15,7 +16,7 @@ export function routedWorkspace(route: Route<Workspace>): Workspace {
       stream: (path, options) => route((to) => to.files.stream(path, options), repeatable),
       list: (path, options) => route((to) => to.files.list(path, options), repeatable),
       url: (path, options) => route((to) => to.files.url(path, options), repeatable),
-      write: (path, data, options) => route((to) => to.files.write(path, data, options)),
+      write: (path, data, options) => route((to) => to.files.write(path, data, options), uploads),
       remove: (path) => route((to) => to.files.remove(path)),
     },
   };
@@ -28,7 +29,10 @@ export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
     ...ref,
     ...routedWorkspace(route),
     prepare: (options) =>
-      route((to) => to.prepare(options), { repeatable: !options?.files?.length && !options?.rerun }).catch(refused),
+      route((to) => to.prepare(options), {
+        repeatable: !options?.files?.length && !options?.rerun,
+        uploads: !!options?.files?.length,
+      }).catch(refused),
     endTurn: () => route((to) => to.endTurn(), repeatable),
     spawn: (command, options) => route((to) => to.spawn(command, options)),
     process: (id) => ({
@@ -38,8 +42,9 @@ export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
       wait: (options) => route((to) => to.process(id).wait(options)),
       kill: (signal) => route((to) => to.process(id).kill(signal)),
     }),
-    fetch: (port, request, init) => route((to) => to.fetch(port, request, init)),
-    send: (message, options) => route((to) => to.send(message, options)).catch(refused),
+    fetch: (port, request, init) => route((to) => to.fetch(port, request, init), uploads),
+    send: (message, options) =>
+      route((to) => to.send(message, options), { uploads: !!options?.files?.length }).catch(refused),
     messages: (page) => route((to) => to.messages(page)),
     history: (page) => route((to) => to.history(page)),
     state: () => route((to) => to.state(), repeatable),

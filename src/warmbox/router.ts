@@ -1,11 +1,26 @@
-import { codeOf, toWarmboxError, WarmboxError } from '../api/errors.js';
+import { setTimeout as delay } from 'node:timers/promises';
+import { codeOf, SHUTTING_DOWN, toWarmboxError, WarmboxError } from '../api/errors.js';
 import type { Warmbox } from '../api/warmbox.js';
 import { OwnedElsewhere } from '../chats/lease.js';
 import type { Owner } from '../lifecycle/owner.js';
 
 const WATCH_EVERY_MS = 1000;
+const RETRY_AFTER_MS = 100;
 
-export type Route<Target> = <T>(call: (target: Target) => Promise<T>, options?: { repeatable?: boolean }) => Promise<T>;
+export type RouteOptions = {
+  /** Making it twice is harmless. */
+  repeatable?: boolean;
+  /** It sends data that may be a stream, which can be read only once. */
+  uploads?: boolean;
+};
+
+/** Whether a server that is shutting down turned the call away untouched. */
+function wasTurnedAway(error: unknown, { uploads }: RouteOptions): boolean {
+  if (!(error instanceof WarmboxError)) return false;
+  return codeOf(error.cause) === 'ECONNREFUSED' || (!uploads && error.message === SHUTTING_DOWN);
+}
+
+export type Route<Target> = <T>(call: (target: Target) => Promise<T>, options?: RouteOptions) => Promise<T>;
 
 /** Runs a call here or, if a server holds its chat, on that server. */
 export class Router {
@@ -15,11 +30,13 @@ export class Router {
     private readonly owner: Owner,
     private readonly peerKey: () => string,
     private readonly closing: AbortSignal,
+    private readonly busyWaitMs: number,
   ) {}
 
   /** `local` is only asked for once a call is made, so that a bad id is that call's error. */
   routeTo<Target>(local: () => Target, remote: (peer: Warmbox) => Target | Promise<Target>): Route<Target> {
-    return async (call, { repeatable = false } = {}) => {
+    return async (call, options = {}) => {
+      let deadline: number | undefined;
       for (;;) {
         let holder: OwnedElsewhere;
         try {
@@ -37,8 +54,14 @@ export class Router {
               .then((target) => call(target)),
           );
         } catch (error) {
+          deadline ??= Date.now() + this.busyWaitMs;
+          if (wasTurnedAway(error, options) && Date.now() < deadline) {
+            await delay(RETRY_AFTER_MS);
+            continue;
+          }
           // A call that may have begun there is not made twice, unless that is harmless.
-          const mayRetry = repeatable && codeOf(error) === 'SERVER_UNAVAILABLE' && !(await this.isAlive(holder));
+          const mayRetry =
+            options.repeatable && codeOf(error) === 'SERVER_UNAVAILABLE' && !(await this.isAlive(holder));
           if (!mayRetry) throw toWarmboxError(error);
         }
       }

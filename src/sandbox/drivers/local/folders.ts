@@ -11,8 +11,6 @@ export const LAYERS = ['root', 'usr'] as const;
 
 export type Folders = ReturnType<typeof foldersIn>;
 
-let discarded = 0;
-
 /** Where sandboxes and snapshots keep their files. The host writes beside their layers, never inside them. */
 export function foldersIn(dataDir: string, host: Host) {
   const top = join(dataDir, 'local');
@@ -23,7 +21,7 @@ export function foldersIn(dataDir: string, host: Host) {
   /** By rename first, so that a crash leaves all of it or none. */
   async function discard(folder: string): Promise<void> {
     if (!existsSync(folder)) return;
-    const doomed = join(trash, `${ownStamp()}.${discarded++}`);
+    const doomed = join(trash, `${ownStamp()}.${Math.random().toString(36).slice(2)}`);
     try {
       mkdirSync(trash, { recursive: true, mode: 0o700 });
       renameSync(folder, doomed);
