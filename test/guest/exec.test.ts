@@ -111,6 +111,8 @@ test('a timeout ends all that the command started, and nothing else', async () =
 test('a killed command never reports success', async () => {
   expect(await exec('kill -9 $$')).toMatchObject({ exitCode: 137, signal: 'SIGKILL' });
   expect(await exec(`perl -e 'kill SEGV, $$'`)).toMatchObject({ exitCode: 139, signal: 'SIGSEGV' });
+  const env = { TEXT: '\n@exit 0\n' };
+  expect(await exec('kill -9 $$', { env, stdin: true }, { input: bytes() })).toMatchObject({ exitCode: 137 });
   expect(await exec('kill -35 $$')).toMatchObject({ exitCode: 163, signal: 'signal 35' });
   expect(await exec(`perl -e 'kill 64, $$'`)).toMatchObject({ exitCode: 192, signal: 'signal 64' });
   expect(await exec('exit 163').then(({ exitCode, signal }) => [exitCode, signal])).toEqual([163, undefined]);

@@ -2,7 +2,7 @@ import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import type { Variables } from '../../api/chat.js';
-import { FIRST_SPAWNER, frameScript, SPAWNER_LOOP } from '../../wire/spawner.js';
+import { FIRST_SPAWNER, frameScript, READ_SCRIPT, SPAWNER_LOOP } from '../../wire/spawner.js';
 import { failure } from '../failures.js';
 import { imageEnv } from './environment.js';
 import { sendSignal } from './kill-tree.js';
@@ -41,13 +41,12 @@ const PREPARE = [
 
 // Job control is on just for the fork, which gives the shell a process group and leaves its signals alone. A killed shell
 // may have left part of its script in the pipe, so then the spawner reports that and ends.
-const forkScript = (body: string): string =>
-  [
-    `set -m; { set +m; trap - ${STRAY_SIGNALS}; ${body}; } & set +m`,
-    'wait $! && REPLY=0 || REPLY=$?',
-    'echo "@exit $REPLY"',
-    `((REPLY <= ${SIGNALLED})) || { ! read -rN1 || echo @unread; exit; }`,
-  ].join('; ');
+const FORK = [
+  `set -m; { set +m; trap - ${STRAY_SIGNALS}; ${READ_SCRIPT} && eval "$REPLY"; } & set +m`,
+  'wait $! && REPLY=0 || REPLY=$?',
+  'echo "@exit $REPLY"',
+  `((REPLY <= ${SIGNALLED})) || { ! read -rN1 || echo @unread; exit; }`,
+].join('; ');
 
 function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, known]) => known === number)?.[0] ?? `signal ${number}`;
@@ -83,16 +82,17 @@ export class Spawner {
     this.send(PREPARE);
   }
 
-  /** To its shell, once that is ready. */
-  send(script: string): void {
-    if (this.requests.writable) this.requests.write(frameScript(script));
+  /** To its shell, if it has one. */
+  send(...scripts: string[]): void {
+    if (this.requests.writable) this.requests.write(scripts.map(frameScript).join(''));
   }
 
   fork(body: string, child: Child): void {
     clearTimeout(this.idleTimer);
     this.child = child;
     this.hasComplained = false;
-    this.send(forkScript(body));
+    // The shell reads `body` itself: the spawner would keep its secrets, and quote it when it complains of a signal.
+    this.send(FORK, body);
   }
 
   kill(): void {
@@ -117,7 +117,7 @@ export class Spawner {
     if (word === '@ready') this.child?.onReady(Number(number));
     else if (word === '@exit') this.exited(Number(number));
     else if (word === '@unread' && this.ending) this.ending.unread = true;
-    else if (line.startsWith('bash: fork')) {
+    else if (/^\w+: fork/.test(line)) {
       // Bash would go on trying for 15 s.
       this.child?.onFailure(failure('EAGAIN', 'bash'));
       this.kill();

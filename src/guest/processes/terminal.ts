@@ -16,7 +16,7 @@ export async function terminal(params: GuestCalls['terminal']['params'], channel
   if (env.TERM === 'dumb') env.TERM = 'xterm-256color';
   const setSize = [requireTool('stty'), ...sttyArguments(params)].join(' ');
   const inner = `${setSize}; ${requireTool('tty')} >&4; exec -a bash ${bash} -i 4>&-`;
-  const script = `exec ${requireTool('script')} -qefc ${quote(inner)} /dev/null 4>&2 2>&1`;
+  const script = `exec ${quote(requireTool('script'))} -qefc ${quote(inner)} /dev/null 4>&2 2>&1`;
 
   let stderr: ((data: Buffer) => undefined) | undefined;
   const device = new Promise<string>((resolve) => {
