@@ -8,9 +8,14 @@ import { type Meta, migrate } from './migrations.js';
 import type { Database, Tables } from './schema.js';
 import { sqliteDialect } from './sqlite.js';
 
+/** SQLite's default. */
+const CHECKPOINT_PAGES = 1000;
+
 export class Store {
   readonly blobs: Blobs;
   private readonly listeners: (() => void)[] = [];
+  private holdsCheckpoints = false;
+  private mustForget = false;
   private readonly revisionQuery: CompiledQuery<{ value: number }>;
 
   constructor(
@@ -56,7 +61,17 @@ export class Store {
 
   /** Deleted rows stay readable in SQLite's journal until this. It does nothing while another process is reading. */
   async forgetDeleted(): Promise<void> {
-    if (!this.shared) await sql`pragma wal_checkpoint(truncate)`.execute(this.db);
+    this.mustForget = this.holdsCheckpoints;
+    if (!this.shared && !this.holdsCheckpoints) await sql`pragma wal_checkpoint(truncate)`.execute(this.db);
+  }
+
+  /** A checkpoint copies SQLite's journal into the database, which can take the last of a nearly full disk. */
+  async holdCheckpoints(hold: boolean): Promise<void> {
+    if (this.shared || hold === this.holdsCheckpoints) return;
+    this.holdsCheckpoints = hold;
+    await sql`pragma wal_autocheckpoint = ${sql.lit(hold ? 0 : CHECKPOINT_PAGES)}`.execute(this.db);
+    // If there is no room even now, the next `gc` does it.
+    if (this.mustForget) await this.forgetDeleted().catch(() => {});
   }
 
   close(): Promise<void> {

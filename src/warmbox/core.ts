@@ -3,6 +3,7 @@ import { toWarmboxError } from '../api/errors.js';
 import type { ChatServices } from '../chats/session.js';
 import type { Sessions } from '../chats/sessions.js';
 import type { ChatRef } from '../store/chats.js';
+import type { Reserve } from '../store/reserve.js';
 import type { Vault } from '../store/vault.js';
 import { type Router, refuseIfClosed } from './router.js';
 import type { Settings } from './settings.js';
@@ -11,6 +12,7 @@ import type { Settings } from './settings.js';
 export type Core = ChatServices & {
   settings: Settings;
   vault: Vault;
+  reserve: Reserve;
   sessions: Sessions;
   router: Router;
   localChat(ref: ChatRef): Chat;

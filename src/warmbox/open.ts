@@ -16,6 +16,7 @@ import { hostMirrors } from '../network/mirrors.js';
 import { packageVersion } from '../package-files.js';
 import { createLibrary } from '../skills/library.js';
 import { processStatus } from '../store/process-identity.js';
+import { Reserve } from '../store/reserve.js';
 import { openStore, type Store } from '../store/store.js';
 import { openVault, storedSecretKey } from '../store/vault.js';
 import { appsApi, checkedAppId } from './apps-api.js';
@@ -32,6 +33,11 @@ import { scheduleGc } from './schedule-gc.js';
 import { resolveSettings, type Settings } from './settings.js';
 import { skillsApi } from './skills-api.js';
 
+/** A public method that frees space, and so must work on a full disk. */
+function makingRoom<T>(core: Core, work: () => Promise<T>): () => Promise<T> {
+  return publicMethod(core, () => core.reserve.spendOn(core.store, work));
+}
+
 function chatOf(core: Core, app: string, id: string): Chat {
   let local: Chat | undefined;
   const here = (): Chat => {
@@ -41,13 +47,15 @@ function chatOf(core: Core, app: string, id: string): Chat {
     });
     return local;
   };
-  return routedChat(
+  const chat = routedChat(
     { app, id },
     core.router.routeTo(here, (peer) => peer.chat(app, id)),
   );
+  return { ...chat, clear: makingRoom(core, chat.clear), remove: makingRoom(core, chat.remove) };
 }
 
-async function assemble(settings: Settings, store: Store): Promise<Core> {
+async function assemble(settings: Settings, store: Store, reserve: Reserve): Promise<Core> {
+  await reserve.refill(store);
   const vault = await openVault(store, settings.secretKey ?? storedSecretKey(settings.dataDir));
   const { openDriver } = await drivers[settings.driver]();
   const driver = await openDriver({ ...settings, installation: store.meta.get('installation') ?? '' });
@@ -68,6 +76,7 @@ async function assemble(settings: Settings, store: Store): Promise<Core> {
     ...services,
     settings,
     vault,
+    reserve,
     sessions,
     router: new Router(owner, () => peerKeyOf(vault), background.closing, settings.busyWaitSeconds * 1000),
     localChat: (ref) => localChat(sessions, ref, { model: settings.model, link: (...args) => makeLink(core, ...args) }),
@@ -100,8 +109,10 @@ async function shutDown({
 
 export async function openWarmbox(options?: OpenOptions): Promise<EmbeddedWarmbox> {
   const settings = resolveSettings(options);
+  const reserve = new Reserve(settings.dataDir);
+  reserve.lendHalf();
   const store = await openStore(settings);
-  const core = await assemble(settings, store).catch(async (error: unknown) => {
+  const core = await assemble(settings, store, reserve).catch(async (error: unknown) => {
     await store.close();
     throw toWarmboxError(error);
   });
@@ -119,7 +130,7 @@ export async function openWarmbox(options?: OpenOptions): Promise<EmbeddedWarmbo
       ...(settings.model && { model: settings.model.name }),
     }),
     overview: publicMethod(core, () => overviewOf(core)),
-    gc: publicMethod(core, collector.collect),
+    gc: makingRoom(core, collector.collect),
     close() {
       closed ??= collector.finishFirst().then(() => shutDown(core));
       return closed;

@@ -13,7 +13,7 @@ export type Collector = {
 };
 
 /** Runs `gc` one at a time: when asked, after another process has died, and every so often, short-lived processes too. */
-export function scheduleGc({ settings, sessions, background, store, owner }: Core): Collector {
+export function scheduleGc({ settings, sessions, background, store, owner, reserve }: Core): Collector {
   const policy = { reclaimAfterMs: settings.reclaimAfterSeconds * 1000, idleMs: settings.idleSleepSeconds * 1000 };
   const everyMs = Math.max(Math.min(COLLECT_EVERY_MS, policy.reclaimAfterMs / 2), 500);
   let last: Promise<unknown> = Promise.resolve();
@@ -26,6 +26,7 @@ export function scheduleGc({ settings, sessions, background, store, owner }: Cor
   }
 
   async function collectIfDue(): Promise<void> {
+    await reserve.refill(store);
     const collectedAt = (await readCounters(store.db)).get('collectedAt') ?? 0;
     if (Date.now() - collectedAt > everyMs || (await owner.survey()).dead.length > 0) await collect();
   }

@@ -1,0 +1,65 @@
+import { appendFileSync, existsSync, statfsSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Store } from './store.js';
+
+const RESERVE_BYTES = 2 * 1024 * 1024;
+/** With less than this free, the store may not manage its own small writes. */
+const FULL_BYTES = 256 * 1024;
+
+/** A file that holds space back. Deleting a chat takes writes, so without it a full disk could never be cured. */
+export class Reserve {
+  private readonly file: string;
+
+  constructor(private readonly dataDir: string) {
+    this.file = join(dataDir, 'reserve');
+  }
+
+  /** Lets a process start on a full disk. The other half stays, since a sandbox may take this one too. */
+  lendHalf(): void {
+    if (this.size > RESERVE_BYTES / 2 && this.freeBytes < FULL_BYTES) this.resize(RESERVE_BYTES / 2);
+  }
+
+  /** Makes it whole if there is room to spare. Until then, what it gave up is not for checkpoints. */
+  refill(store: Store): Promise<void> {
+    if (this.size < RESERVE_BYTES && this.freeBytes > 2 * RESERVE_BYTES) this.resize(RESERVE_BYTES);
+    return store.holdCheckpoints(this.size < RESERVE_BYTES && existsSync(this.file));
+  }
+
+  /** Gives all of it to work that frees space, if the disk is full. */
+  async spendOn<T>(store: Store, work: () => Promise<T>): Promise<T> {
+    const before = this.size;
+    if (before === 0 || this.freeBytes >= FULL_BYTES) return work();
+    await store.holdCheckpoints(true);
+    this.resize(0);
+    try {
+      return await work();
+    } finally {
+      this.resize(before);
+      await this.refill(store);
+    }
+  }
+
+  private get size(): number {
+    try {
+      return statSync(this.file).size;
+    } catch {
+      return 0;
+    }
+  }
+
+  private get freeBytes(): number {
+    const { bavail, bsize } = statfsSync(this.dataDir);
+    return bavail * bsize;
+  }
+
+  private resize(bytes: number): void {
+    const missing = bytes - this.size;
+    try {
+      if (missing <= 0) truncateSync(this.file, bytes);
+      // Zeros would take no room on a filesystem that compresses.
+      else appendFileSync(this.file, process.getBuiltinModule('node:crypto').randomBytes(missing), { mode: 0o600 });
+    } catch {
+      // No call fails for the reserve's sake. If a sandbox was quicker to take the space, the next refill tries again.
+    }
+  }
+}
