@@ -4,9 +4,14 @@ import { type Core, publicMethod } from './core.js';
 import { draftOf, editSkill } from './drafts.js';
 
 export function skillsApi(core: Core): Skills {
-  const { library } = core;
+  const { library, owner } = core;
+  const publish: typeof library.publish = async (source, options) => {
+    // If this process is killed, its row is what tells the next one to collect the half-written version.
+    await owner.confirm();
+    return library.publish(source, options);
+  };
   return {
-    publish: publicMethod(core, library.publish),
+    publish: publicMethod(core, publish),
     create: publicMethod(core, library.create),
     list: publicMethod(core, library.list),
     get: publicMethod(core, library.get),
@@ -17,7 +22,7 @@ export function skillsApi(core: Core): Skills {
     edit: publicMethod(core, (name) => editSkill(core, name)),
     check: publicMethod(core, async (source, options = {}) => {
       const { name, zipEncoding, signal } = options;
-      return checkVersion(core, await library.publish(source, { name, zipEncoding, signal, listed: false }), options);
+      return checkVersion(core, await publish(source, { name, zipEncoding, signal, listed: false }), options);
     }),
     remove: publicMethod(core, async (skill) => {
       const { name, apps } = await library.get(skill);
