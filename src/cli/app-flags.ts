@@ -1,9 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AppSettingsInput, NetworkPolicy } from '../api/inputs.js';
-import { addStepFlags, numeric, repeated, type StepFlags, splitAssignment, variablesOf } from './flags.js';
+import {
+  addStepFlags,
+  numeric,
+  repeated,
+  type StepFlags,
+  splitAssignment,
+  variablesOf,
+  zipEncodingOption,
+} from './flags.js';
 
 export type AppFlags = StepFlags & {
   skill?: string[];
+  zipEncoding?: string;
   startup?: string;
   startupFile?: string;
   network?: 'public' | 'none';
@@ -24,6 +33,7 @@ function limit(text: string, earlier: Record<string, number> = {}): Record<strin
 export function addAppFlags(command: Command): Command {
   command
     .option('-s, --skill <path|name>', 'bind a folder, archive, git URL, name or name@versionId (repeatable)', repeated)
+    .addOption(zipEncodingOption())
     .addOption(new Option('--startup <script>', 'the startup script').conflicts('startupFile'))
     .option('--startup-file <file>', 'read the startup script from a file');
   return addStepFlags(command)

@@ -16,7 +16,7 @@ export function sourceOf(skill: string, folder: string): string | undefined {
 export async function bindSkills(
   { box, signal }: Session,
   skills: string[],
-  { folder = '.', listed }: { folder?: string; listed: boolean },
+  { folder = '.', listed, zipEncoding }: { folder?: string; listed: boolean; zipEncoding?: string },
 ): Promise<{ bindings: string[]; warnings: string[] }> {
   const bindings: string[] = [];
   const warnings: string[] = [];
@@ -26,7 +26,7 @@ export async function bindSkills(
       bindings.push(skill);
       continue;
     }
-    const published = await box.skills.publish(source, { listed, signal });
+    const published = await box.skills.publish(source, { listed, zipEncoding, signal });
     warnings.push(...published.warnings.map((warning) => `${published.name}: ${warning}`));
     bindings.push(listed ? published.name : `${published.name}@${published.versionId}`);
   }

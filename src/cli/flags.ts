@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Variables } from '../api/chat.js';
 import { WarmboxError } from '../api/errors.js';
 
@@ -24,6 +24,10 @@ export function fromEnvironment(name: string, wantedBy: string): string {
   const value = process.env[name];
   if (typeof value === 'string') return value;
   throw new WarmboxError('INVALID_INPUT', `${wantedBy} needs the environment variable ${name}. Export it first.`);
+}
+
+export function zipEncodingOption(): Option {
+  return new Option('--zip-encoding <encoding>', "the encoding of a zip's file names, such as gbk");
 }
 
 export type StepFlags = { env?: string[]; secret?: string[]; setupTimeout?: number };

@@ -7,6 +7,8 @@ type StreamName = 'stdout' | 'stderr';
 
 const lastWrites = new Map<StreamName, Promise<void>>();
 let lostOutput: Error | undefined;
+/** A command's own output has left a line unfinished where `tell` writes. */
+let isMidLine = false;
 
 function onWriteError(error: Error): void {
   if (stopped.signal.aborted) return;
@@ -20,6 +22,8 @@ function onWriteError(error: Error): void {
 /** Resolves once the reader has taken `data`. If the reader has gone, the command is stopped. */
 export function write(name: StreamName, data: string | Uint8Array): Promise<void> {
   if (!lastWrites.has(name)) process[name].on('error', () => {});
+  const showsWithStderr = name === 'stderr' || (process.stdout.isTTY && process.stderr.isTTY);
+  if (showsWithStderr && data.length > 0) isMidLine = data.at(-1) !== (typeof data === 'string' ? '\n' : 0x0a);
   const written = new Promise<void>((resolve) =>
     process[name].write(data, (error) => resolve(error ? onWriteError(error) : undefined)),
   );
@@ -52,9 +56,9 @@ export function print(text: string, style?: Style): void {
   write('stdout', `${styled('stdout', printable(text), style)}\n`);
 }
 
-/** Progress, a hint or an error, on stderr. */
+/** Progress, a hint or an error, on a line of its own on stderr. */
 export function tell(text: string, style?: Style): void {
-  write('stderr', `${styled('stderr', printable(text), style)}\n`);
+  write('stderr', `${isMidLine ? '\n' : ''}${styled('stderr', printable(text), style)}\n`);
 }
 
 export function warn(warnings: string[]): void {

@@ -39,6 +39,14 @@ async function connectTo(server: ConnectOptions): Promise<Warmbox> {
   return (await import('../client/connect.js')).connect(server);
 }
 
+const warned = new Set<string>();
+
+/** One cause, such as a full disk, fails several background writes alike. */
+function warnOnce({ message }: Error): void {
+  if (!warned.has(message)) warn([message]);
+  warned.add(message);
+}
+
 async function openBox(command: Command): Promise<Warmbox> {
   const flags = command.optsWithGlobals<GlobalFlags>();
   // A flag wins over the environment.
@@ -47,7 +55,7 @@ async function openBox(command: Command): Promise<Warmbox> {
 
   (await import('./start-quickly.js')).startQuickly();
   const { openWarmbox } = await import('../warmbox/open.js');
-  const box = await openWarmbox({ ...localOptions(command), onBackgroundError: (error) => warn([error.message]) });
+  const box = await openWarmbox({ ...localOptions(command), onBackgroundError: warnOnce });
   // A server on this data folder has the spares, and keeps a chat awake after this command has ended.
   const server = flags.driver === undefined && (await box.hosting.findServer());
   if (!server) return box;

@@ -34,9 +34,9 @@ function printSteps({ steps }: AppPreview): void {
 
 async function save(session: Session, id: string | undefined, flags: SaveFlags): Promise<void> {
   const app = await appOf(id, flags);
-  const folder = dirname(flags.file ?? '.');
+  const reading = { folder: dirname(flags.file ?? '.'), zipEncoding: flags.zipEncoding };
   // Tried with unlisted versions first, so that a mistake in the app moves no skill's current version.
-  const trial = await bindSkills(session, app.skills ?? [], { folder, listed: false });
+  const trial = await bindSkills(session, app.skills ?? [], { ...reading, listed: false });
   const preview = await session.box.apps.preview({ ...app, skills: trial.bindings });
   if (flags.dryRun) {
     const warnings = [...trial.warnings, ...preview.warnings];
@@ -46,7 +46,7 @@ async function save(session: Session, id: string | undefined, flags: SaveFlags):
       printSteps(preview);
     });
   }
-  const { bindings } = await bindSkills(session, app.skills ?? [], { folder, listed: true });
+  const { bindings } = await bindSkills(session, app.skills ?? [], { ...reading, listed: true });
   const saved = await session.box.apps.save({ ...app, skills: bindings });
   const warnings = [...trial.warnings, ...saved.warnings];
   show(session, { ...saved, warnings }, () => {

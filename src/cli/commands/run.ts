@@ -16,7 +16,10 @@ async function chatOf(session: Session, flags: RunFlags): Promise<{ chat: Chat; 
     return { chat: session.box.chat(flags.app, flags.chat ?? `run-${crypto.randomUUID()}`), warnings: [] };
   }
   const settings = await settingsOf(flags);
-  const { bindings, warnings } = await bindSkills(session, settings.skills ?? [], { listed: false });
+  const { bindings, warnings } = await bindSkills(session, settings.skills ?? [], {
+    listed: false,
+    zipEncoding: flags.zipEncoding,
+  });
   return { chat: await session.box.chats.adHoc({ ...settings, skills: bindings }, flags.chat), warnings };
 }
 

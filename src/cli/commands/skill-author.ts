@@ -9,7 +9,7 @@ import { type SkillTemplate, skillTemplates } from '../../api/warmbox.js';
 import { templateFiles } from '../../skills/templates.js';
 import { sourceOf } from '../bind-skills.js';
 import { checkInView } from '../check-skill.js';
-import { addStepFlags, examples, type StepFlags } from '../flags.js';
+import { addStepFlags, examples, type StepFlags, zipEncodingOption } from '../flags.js';
 import { fileError } from '../local-files.js';
 import { print, tell } from '../print.js';
 import { show, wantsJson, withSession } from '../session.js';
@@ -41,7 +41,7 @@ function addSource(command: Command): Command {
   return command
     .argument('[source]', 'a folder, a zip, .skill or tar.gz file, or a git URL', '.')
     .option('--name <name>', 'the name to publish under, instead of its own')
-    .option('--zip-encoding <encoding>', "the encoding of a zip's file names, such as gbk");
+    .addOption(zipEncodingOption());
 }
 
 export function addAuthorCommands(skill: Command): void {
