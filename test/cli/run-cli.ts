@@ -22,13 +22,15 @@ export function cleanEnv(more = {}) {
   return { ...Object.fromEntries(inherited), ...more };
 }
 
-/** Starts a program, and keeps what it prints. */
-export function start(program, args, { input, ...options } = {}) {
+/** Starts a program, and keeps what it prints: of each stream, the last `keptChunks` reads. */
+export function start(program, args, { input, keptChunks = Number.POSITIVE_INFINITY, ...options } = {}) {
   const child = spawn(program, args, { stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'], ...options });
   running.add(child);
   if (input !== undefined && input !== 'open') child.stdin.end(input);
   const chunks = { stdout: [], stderr: [] };
-  for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => chunks[name].push(chunk));
+  for (const name of ['stdout', 'stderr']) {
+    child[name].on('data', (chunk) => chunks[name].push(chunk) > keptChunks && chunks[name].shift());
+  }
   const text = (name) => Buffer.concat(chunks[name]).toString();
   const ended = once(child, 'close').then(([code]) => {
     running.delete(child);

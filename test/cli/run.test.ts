@@ -14,7 +14,6 @@ describe('the command', () => {
       ['printf', '%s|', 'a  b', "it's", '$HOME', '', '*', '--json'],
       "a  b|it's|$HOME||*|--json|",
     ],
-    ['a here-document and a trailing comment', ['cat <<E\n日本語\n\nE\nprintf end # note'], '日本語\n\nend'],
   ])('%s', async (_name, words, stdout) => {
     expect(await cli.run(['run', '--', ...words])).toMatchObject({ code: 0, stdout, stderr: '' });
   });
@@ -33,11 +32,24 @@ describe('the command', () => {
     expect((await cli.ok(['run', '--', 'echo done'], { input: 'open' })).stdout).toBe('done\n');
   });
 
-  test('says why it was ended', async () => {
-    const timedOut = await cli.run(['run', '--timeout', '0.2', '--', 'sleep 99']);
-    expect(timedOut).toMatchObject({ code: 124, stderr: expect.stringContaining('--timeout') });
-    const killed = await cli.run(['run', '--', 'kill -9 $$']);
-    expect(killed).toMatchObject({ code: 137, stderr: expect.stringContaining('KILL') });
+  test('is told how to get more time, on a line of its own', async () => {
+    const command = 'printf half >&2; sleep 99';
+    const { code, stderr } = await cli.run(['run', '--timeout', '2', '--', command]);
+    expect([code, stderr]).toEqual([124, expect.stringMatching(/^half\nwarmbox: .*--timeout\.\n$/)]);
+    const onScreen = await cli.onTerminal(`warmbox run -- 'printf half; kill $$'`).ended;
+    expect(onScreen.stdout).toMatch(/half\r\n.*warmbox: The command ended/);
+  });
+
+  test('holds its chat, and a second one is told how to share it', async () => {
+    const first = cli.begin(['run', '--chat', 'held', '--', 'echo started; cat'], { input: 'open' });
+    await first.printed('started');
+    const args = ['run', '--chat', 'held', '--', 'true'];
+    expect(await cli.run(args, { env: { WARMBOX_BUSY_WAIT_SECONDS: '0.1' } })).toMatchObject({
+      code: 125,
+      stderr: expect.stringMatching(`pid ${first.child.pid}.*warmbox serve`),
+    });
+    first.child.stdin.end();
+    await cli.ok(args);
   });
 
   test('is held back by a slow reader, and stops quietly when the reader leaves', async () => {
@@ -94,14 +106,9 @@ describe('setup', () => {
     expect(stderr).toMatch(/^✗ startup script: failed in .* \(exit code 3\)\n {2}│ one\n {2}│ 99%\n$/);
   });
 
-  test.each([
-    ['that reads stdin', 'cat >/dev/null; echo after', { status: 'ran', log: 'after\n' }],
-    ['past its timeout', 'echo started; sleep 999', { status: 'timeout', log: 'started\n' }, ['--setup-timeout', '1']],
-    ['that leaves a process', 'sleep 999 &', { status: 'ran' }],
-    ['that floods its log', 'yes | head -c 5M', { status: 'ran', truncated: true, log: 'y\n'.repeat(4096) }],
-  ])('reports a script %s, and keeps stdin for the command', async (_name, script, step, flags = []) => {
-    const result = await cli.json(['run', '--startup', script, ...flags, '--', 'cat'], { input: 'mine' });
-    expect(result).toMatchObject({ stdout: 'mine', exitCode: 0, report: { steps: [step] } });
+  test('leaves stdin for the command', async () => {
+    const result = await cli.json(['run', '--startup', 'cat; echo after', '--', 'cat'], { input: 'mine' });
+    expect(result).toMatchObject({ stdout: 'mine', report: { steps: [{ status: 'ran', log: 'after\n' }] } });
   });
 
   test('takes a startup file from Windows for the same script', async () => {

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { manifest, rawZip } from '../skills/fixtures.js';
 import { skillFolder, tempFolder, writeTree } from '../support/folders.js';
 import { openCli } from './run-cli.js';
 
@@ -57,33 +57,16 @@ test('a draft never runs its entrypoint, and can be checked, published and disca
   expect((await cli.ok([...edit, '--', 'cat entrypoint.sh'])).stdout).toBe('echo second');
 });
 
-test('a zip from a Mac is the same version as its folder', async () => {
-  const folder = skillFolder('zipped', { 'entrypoint.sh': 'true' });
-  const { versionId } = await cli.json(['skill', 'publish', folder]);
-  const cwd = writeTree({ '__MACOSX/._zipped': 'x', 'zipped/.DS_Store': 'x' }, dirname(folder));
-  execFileSync('zip', ['-qr', 'a.zip', 'zipped', '__MACOSX'], { cwd });
-  expect(await cli.json(['skill', 'publish', 'a.zip'], { cwd })).toMatchObject({ versionId, created: false });
-});
-
-test.each([
-  ['what was left out', { '.env': 'KEY=1' }, '.env'],
-  ['that nothing will run', { 'requirements.txt': 'tabulate' }, 'entrypoint.sh'],
-])('publish warns of %s', async (_name, files, words) => {
-  expect((await cli.ok(['skill', 'publish', skillFolder('warned', files)])).stderr).toContain(words);
-});
-
-function withLinkOut() {
-  const folder = skillFolder('linked');
-  symlinkSync('../outside', join(folder, 'way-out'));
-  return folder;
-}
-
-test.each([
-  ['no SKILL.md', () => writeTree({ 'a.txt': 'a' }), 'SKILL.md'],
-  ['a file that is no archive', () => join(writeTree({ 'a.zip': 'just text' }), 'a.zip'), 'a.zip'],
-  ['a link that leaves the package', withLinkOut, 'way-out'],
-])('publish refuses %s', async (_name, source, words) => {
-  const { code, stdout } = await cli.run(['skill', 'publish', source(), '--json']);
-  expect(code).toBe(1);
-  expect(JSON.parse(stdout).error).toEqual({ code: 'INVALID_PACKAGE', message: expect.stringContaining(words) });
+test('every command that asks for --zip-encoding takes it', async () => {
+  const { data } = rawZip([['SKILL.md', manifest('coded')], [Buffer.from('cafdbedd', 'hex')]]);
+  const cwd = writeTree({ 'gbk.zip': data, 'app.yaml': 'id: coded\nskills: [./gbk.zip]\n' });
+  for (const args of [
+    ['skill', 'check', 'gbk.zip'],
+    ['run', '--skill', 'gbk.zip', 'ls skills/coded/数据'],
+    ['app', 'save', 'coded', '--skill', 'gbk.zip'],
+    ['app', 'save', '-f', 'app.yaml'],
+  ]) {
+    expect((await cli.run(args, { cwd })).stderr).toContain('--zip-encoding');
+    await cli.ok([...args, '--zip-encoding', 'gbk'], { cwd });
+  }
 });

@@ -1,14 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Warmbox } from '../../src/index.js';
-import { openStore } from '../../src/store/store.js';
 import { output } from '../support/chats.js';
 import { tempFolder } from '../support/folders.js';
+import { expectNothingLeaked, sandboxProcesses } from './leaks.js';
 
 const KILLS = Number(process.env.KILLS ?? 20);
 const operations = ['publish', 'deploy', 'setup', 'snapshot', 'reclaim', 'clear', 'gc'];
@@ -65,36 +64,6 @@ async function expectNothingLost(box, round) {
   }
 }
 
-function sandboxProcesses() {
-  const reaches = (pid) => {
-    try {
-      return lstatSync(`/proc/${pid}/root/workspace/skills/crasher`).isSymbolicLink();
-    } catch {
-      return false;
-    }
-  };
-  return readdirSync('/proc').filter((name) => /^\d/.test(name) && reaches(name));
-}
-
-async function expectNothingLeaked() {
-  const store = await openStore({ dataDir });
-  const column = async (table, name) =>
-    (await store.db.selectFrom(table).select(name).execute())
-      .map((row) => row[name])
-      .filter(Boolean)
-      .sort();
-  const inFolder = (name) => readdirSync(join(dataDir, 'local', name)).sort();
-  expect(await column('sandboxes', 'id')).toEqual(await column('chats', 'sandbox'));
-  expect(inFolder('sandboxes')).toEqual(await column('chats', 'sandbox'));
-  expect(inFolder('snapshots')).toEqual(await column('snapshots', 'id'));
-  expect(inFolder('trash')).toEqual([]);
-  expect(await column('snapshots', 'status')).toEqual(['ready']);
-  expect(await column('blobs', 'id')).toEqual(await column('versions', 'blob'));
-  expect([await column('owners', 'id'), await column('chats', 'owner')]).toEqual([[], []]);
-  await store.close();
-  await expect.poll(sandboxProcesses, { timeout: 10_000 }).toEqual([]);
-}
-
 test(
   `${KILLS} kills of the owner at random moments lose nothing, use nothing half-made, and leak nothing`,
   async () => {
@@ -110,11 +79,11 @@ test(
       });
       try {
         await expectNothingLost(box, index);
-        expect(sandboxProcesses()).not.toEqual([]);
+        expect(sandboxProcesses('crasher')).not.toEqual([]);
         await box.gc();
         await box.close();
         expect(errors).toEqual([]);
-        await expectNothingLeaked();
+        await expectNothingLeaked(dataDir, 'crasher', { snapshots: 1 });
       } catch (error) {
         await box.close();
         throw new Error(`After kill ${index + 1}, ${fraction / 10}% into ${operation}`, { cause: error });

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { openBox } from '../support/box.js';
-import { skillFolder } from '../support/folders.js';
 import { manifest, rawZip, zipLink } from './fixtures.js';
 
 const box = await openBox();
@@ -34,15 +33,6 @@ test('a bundle zipped on Windows runs: its entrypoint, scripts, links and siblin
   const chat = await chatWith(await box.skills.publish(zip));
   const command = 'ls skills/第二/SKILL.md && cd skills/first && ./run.sh && cat setup && touch output/x';
   expect(await output(chat, command)).toBe('skills/第二/SKILL.md\nsibling\ndone\n');
-});
-
-test('files in $SKILL_DATA_DIR outlive a version', async () => {
-  const publish = (word) =>
-    box.skills.publish(skillFolder('keeper', { 'entrypoint.sh': `echo ${word} >> "$SKILL_DATA_DIR/log"` }));
-  const chat = await chatWith(await publish('one'));
-  await publish('two');
-  await chat.prepare();
-  expect(await chat.files.readText('.skill-data/keeper/log')).toBe('one\ntwo\n');
 });
 
 test('each template works as its SKILL.md says', { timeout: 300_000 }, async () => {

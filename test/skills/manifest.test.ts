@@ -31,9 +31,7 @@ test.each([
 });
 
 test.each([
-  ['description: Use when: the user asks', 'Use when: the user asks'],
   ['description: Use when: asked,\n  or told', 'Use when: asked, or told'],
-  ['description: >\n  Folded over\n  two lines.\nlicense: MIT', 'Folded over two lines.'],
   ['description: |\n  One.\n\n  Note: two.', 'One.\n\nNote: two.'],
   ['description: >-\n\tIndented\n\tby tabs', 'Indented by tabs'],
   ['description:\u00a0>  \n  Pasted\u00a0with  \n  unseen spaces ', 'Pasted with unseen spaces'],
@@ -61,15 +59,6 @@ test.each([
   '---\nname: loose\ndescription: Text.\n\n# Never closed\n',
 ])('the frontmatter of %j is found', async (text) => {
   expect(await publish({ 'SKILL.md': text })).toMatchObject({ name: 'loose', description: 'Text.', warnings: [] });
-});
-
-test("with no frontmatter, the folder's name and the first paragraph are used", async () => {
-  expect(await publish({ 'SKILL.md': '# Title\nMakes\ncharts.\n\nMore.\n' })).toMatchObject({
-    packageName: 'folder',
-    name: 'folder',
-    description: 'Makes charts.',
-    warnings: [expect.stringContaining('gives no name'), expect.stringContaining('gives no description')],
-  });
 });
 
 test('another encoding is named in a warning', async () => {

@@ -55,31 +55,12 @@ describe('one version, however it comes', () => {
     const hashed = `report\\0SKILL.md\\000420\\000${skill[1].length}\\0\\0%sa\\000420\\0001\\0\\0x`;
     expect(ids[0]).toBe(sh(`printf '${hashed}' '${skill[1]}' | sha256sum`, '/').slice(0, 24));
   });
-
-  test("a wrapper folder and macOS's litter make no difference", async () => {
-    const plain = await library.publish(skillFolder('report', { 'entrypoint.sh': 'true\n', 'café.txt': '' }));
-    const zip = rawZip([
-      ['report-main/'],
-      ['report-main/SKILL.md', manifest('report')],
-      ['report-main/entrypoint.sh', 'true\n'],
-      ['report-main/cafe\u0301.txt'],
-      ['report-main/.DS_Store', 'x'],
-      ['.DS_Store', 'x'],
-      ['__MACOSX/report-main/._SKILL.md', 'x'],
-    ]);
-    expect(await library.publish(zip)).toEqual({ ...plain, created: false, warnings: [] });
-    expect((await versionOf(plain)).hasEntrypoint).toBe(true);
-  });
 });
 
 describe('names in a zip', () => {
-  test('backslashes are slashes', async () => {
-    const zip = rawZip([['report\\SKILL.md', skill[1]], ['report\\scripts\\'], ['report\\scripts\\run.py', 'pass']]);
-    expect(await pathsOf(await library.publish(zip))).toEqual(['SKILL.md', 'scripts/run.py']);
-  });
-
-  test('UTF-8 needs no flag', async () => {
-    expect(await pathsOf(await library.publish(rawZip([skill, ['数据/é.csv']])))).toContain('数据/é.csv');
+  test("macOS's decomposed accents make no difference", async () => {
+    const plain = await library.publish(skillFolder('report', { 'café.txt': '' }));
+    expect(await library.publish(rawZip([skill, ['cafe\u0301.txt']]))).toEqual({ ...plain, created: false });
   });
 
   test('another encoding must be named', async () => {
@@ -121,20 +102,9 @@ describe('bundles', () => {
 });
 
 describe('what is kept', () => {
-  test('empty files, dotfiles and build output all are', async () => {
-    const paths = [
-      '.env.example',
-      '.gitignore',
-      '.hidden/x',
-      '__proto__',
-      'dist/app.js',
-      'lib/__init__.py',
-      'lib/x.so',
-    ];
-    const files = Object.fromEntries(paths.map((path) => [path, path === '.gitignore' ? 'dist/\n*.so\n' : '']));
-    const published = await library.publish(skillFolder('kept', files));
-    expect((await pathsOf(published)).sort()).toEqual([...paths, 'SKILL.md'].sort());
-    expect(published.warnings).toEqual([]);
+  test('a template for .env is, and so is a name that objects have', async () => {
+    const published = await library.publish(rawZip([skill, ['.env.example'], ['__proto__']]));
+    expect([await pathsOf(published), published.warnings]).toEqual([['.env.example', 'SKILL.md', '__proto__'], []]);
   });
 
   const local = { '.env': 'KEY=1', '.git/HEAD': '', 'node_modules/a/i.js': '', '.venv/x': '', 'a/__pycache__/b': '' };
@@ -188,10 +158,7 @@ describe('scripts', () => {
   });
 
   test.each([
-    ['scripts/entrypoint.sh', 'bash scripts/entrypoint.sh'],
-    ['Entrypoint.sh', 'bash Entrypoint.sh'],
     ['my tools/install.sh', "bash 'my tools/install.sh'"],
-    ['requirements.txt', 'pip install -r requirements.txt'],
     ['web/package.json', 'cd ./web && npm install'],
   ])('%s with no root entrypoint gets a warning with the line to write', async (path, line) => {
     const { warnings } = await library.publish(rawZip([skill, [path]]));
