@@ -38,8 +38,8 @@ throughEachFront((kind) => {
     expect(flooded.steps).toMatchObject([{ status: 'ran', truncated: true, log: `${'y\n'.repeat(4094)}end\n` }]);
     expect(flooded.stdout.slice(-8)).toBe('y\ny\nend\n');
 
-    const line = await front.chatWith({ startupScript: endless, setupTimeoutSeconds: 1 });
-    const stopped = await line.run(endless, { timeoutSeconds: 1 });
+    const line = await front.chatWith({ startupScript: endless, setupTimeoutSeconds: 2 });
+    const stopped = await line.run(endless, { timeoutSeconds: 2 });
     expect([stopped.exitCode, stopped.stdout.slice(-4)]).toEqual([124, 'xxxx']);
     expect((await line.lastTurn()).steps).toMatchObject([
       { status: 'timeout', truncated: true, log: 'x'.repeat(8192) },

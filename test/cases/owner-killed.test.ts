@@ -11,6 +11,11 @@ const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
 const moment = (hasCome) => vi.waitUntil(hasCome, { timeout: 50_000, interval: 1 });
 const isDeploying = (sandbox) => namesIn(join(sandbox, 'root/workspace/projects')).length > 0;
 
+async function inTheStep({ gate, skill }) {
+  await gate.reached;
+  expect(sandboxProcesses(skill)).not.toEqual([]);
+}
+
 const PARTS = 300;
 const parts = Object.fromEntries(Array.from({ length: PARTS }, (_, index) => [`parts/${index}`, Buffer.alloc(50_000)]));
 const large = randomBytes(30_000_000);
@@ -55,8 +60,8 @@ throughEachFront((kind) => {
       {},
       ({ local }) => moment(() => namesIn(`${local}/sandboxes`).some((id) => isDeploying(`${local}/sandboxes/${id}`))),
     ],
-    ['in a step', {}, ({ gate }) => gate.reached],
-    ['while building a snapshot', { snapshot: true }, ({ gate }) => gate.reached],
+    ['in a step', {}, inTheStep],
+    ['while building a snapshot', { snapshot: true }, inTheStep],
     [
       'while storing a snapshot',
       { snapshot: true },
@@ -72,9 +77,9 @@ throughEachFront((kind) => {
     await front.publish(skillFolder(skill, { 'entrypoint.sh': entrypoint, ...parts }));
     const chat = await front.chatWith({ ...app, skills: [skill], network: gate.network });
 
-    expect(await killDuring(front, chat.run('sleep 999'), when({ gate, local: join(front.dataDir, 'local') }))).toBe(
-      'cut off',
-    );
+    expect(
+      await killDuring(front, chat.run('sleep 999'), when({ gate, skill, local: join(front.dataDir, 'local') })),
+    ).toBe('cut off');
     await expect.poll(() => sandboxProcesses(skill), { timeout: 20_000 }).toEqual([]);
 
     gate.open();

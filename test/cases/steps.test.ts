@@ -43,13 +43,13 @@ throughEachFront((kind) => {
 
   test('a timeout ends a step and all that it started, and keeps its log', async () => {
     const startupScript = 'setsid sleep 999 & (sleep 999 &); echo started; sleep 999';
-    const chat = await front.chatWith({ startupScript, setupTimeoutSeconds: 1 });
+    const chat = await front.chatWith({ startupScript, setupTimeoutSeconds: 2 });
     expect(await chat.run(countSleeps)).toMatchObject({
-      steps: [{ status: 'timeout', reason: 'timed out after 1 s', log: 'started\n' }],
+      steps: [{ status: 'timeout', reason: 'timed out after 2 s', log: 'started\n' }],
       stdout: '0\n',
     });
     // Not early, and long before the default of 30 s.
-    expect((await chat.lastTurn()).steps[0].durationMs).toSatisfy((ms) => ms > 900 && ms < 20_000);
+    expect((await chat.lastTurn()).steps[0].durationMs).toSatisfy((ms) => ms > 1900 && ms < 20_000);
   });
 
   test.each([

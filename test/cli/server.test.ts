@@ -48,6 +48,15 @@ test('beside a server, a new chat takes its spare and stays awake', async () => 
   expect((await remote.json(['chat', 'list', '--app', 'spared'])).items).toMatchObject([{ status: 'awake' }]);
 });
 
+test('a command says that it ended a flood from an earlier one', async () => {
+  const run = (command) => remote.ok(['run', '--chat', 'flooded', '--limit', 'processes=64', '--', command]);
+  await run(`perl -e 'close STDOUT; close STDERR; $first = $$; fork for 1..8; sleep($$ == $first ? 1 : 999)'`);
+  expect(await run('echo a | cat')).toMatchObject({
+    stdout: 'a\n',
+    stderr: expect.stringMatching(/^! .*process limit/),
+  });
+});
+
 test('two commands and a server run a step once between them', async () => {
   await local.ok(['app', 'save', 'once', '--startup', 'echo ran >> runs; sleep 0.2']);
   const args = ['run', '--app', 'once', '--chat', 'c', '--', 'cat runs'];
