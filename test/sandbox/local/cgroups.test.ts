@@ -1,43 +1,17 @@
-import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
-import { limitsSchema } from '../../../src/api/inputs.js';
-import { createCgroup, findParents } from '../../../src/sandbox/drivers/local/limits/cgroups.js';
-import { writeTree } from '../../support/folders.js';
+import { expect, test, vi } from 'vitest';
+import { findParents } from '../../../src/sandbox/drivers/local/limits/cgroups.js';
+import { tempFolder, writeTree } from '../../support/folders.js';
 
-// A machine has one cgroup layout, which limits.test.ts uses for real. These folders stand for the others.
+// limits.test.ts uses this machine's cgroups, and test/engines/cgroup2 those of a virtual one. Here, folders stand in.
 
-function unified(processes) {
-  const top = writeTree({
-    'app/cgroup.type': 'domain\n',
-    'app/cgroup.controllers': 'cpu io memory pids\n',
-    'app/cgroup.subtree_control': '',
-    'app/cgroup.procs': processes.join('\n'),
-  });
-  return {
-    own: join(top, 'app'),
-    mountinfo: `30 24 0:26 / ${top} rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate\n`,
+test('two copies of warmbox in one process, as in worker threads, never pick the same cgroup', async () => {
+  const parents = { pids: { folder: tempFolder(), version: 2 } };
+  const firstOfNewCopy = async () => {
+    vi.resetModules();
+    const { createCgroup } = await import('../../../src/sandbox/drivers/local/limits/cgroups.js');
+    return createCgroup(parents).joinFiles;
   };
-}
-
-test('in a delegated version 2 cgroup, the owner steps aside and limits its sandboxes beneath', () => {
-  const { own, mountinfo } = unified([process.pid]);
-  const cgroup = createCgroup(findParents('0::/app\n', mountinfo));
-  cgroup.apply(limitsSchema.parse({ cpus: 2 }));
-  expect(readFileSync(join(own, 'warmbox-owner/cgroup.procs'), 'utf8')).toBe(String(process.pid));
-  expect(readFileSync(join(own, 'cgroup.subtree_control'), 'utf8')).toBe('+memory +pids +cpu');
-  expect(cgroup.joinFiles).toEqual([expect.stringMatching(/\/app\/warmbox-\d[^/]+\/cgroup\.procs$/)]);
-  const folder = dirname(cgroup.joinFiles[0]);
-  const values = ['memory.max', 'pids.max', 'cpu.weight'].map((name) => readFileSync(join(folder, name), 'utf8'));
-  expect(values).toEqual(['2147483648', '512', '200']);
-  writeTree({ 'memory.events': 'max 9\noom 3\noom_kill 2\n', 'pids.events': 'max 7\n' }, folder);
-  expect([cgroup.memoryKills(), cgroup.refusedForks()]).toEqual([2, 7]);
-});
-
-test('a version 2 cgroup that is shared with other processes is left alone', () => {
-  const { own, mountinfo } = unified([1, process.pid]);
-  expect(findParents('0::/app\n', mountinfo)).toEqual({});
-  expect(readFileSync(join(own, 'cgroup.subtree_control'), 'utf8')).toBe('');
+  expect(await firstOfNewCopy()).not.toEqual(await firstOfNewCopy());
 });
 
 test("version 1 cgroups are found through a container's partial mounts", () => {

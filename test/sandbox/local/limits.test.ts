@@ -57,7 +57,7 @@ describe.each(setups)('limits for %s', (_, makeUser, prepare) => {
     const before = owner.processes();
     await owner.start('share', { background: true, limits: { cpus: 0.5 } });
     const pid = owner.processes().find((pid) => !before.includes(pid));
-    if (detail.includes('CPU share by niceness')) {
+    if (!detail.includes('CPU share by cgroup')) {
       expect(Number(await owner.output('share', 'nice'))).toBeGreaterThanOrEqual(3);
       return;
     }

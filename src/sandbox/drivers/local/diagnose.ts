@@ -7,7 +7,7 @@ import type { DoctorOptions, DriverModule, Finding } from '../../driver.js';
 import { connectGuest } from '../../guest.js';
 import { APPARMOR_SETTING, FIX, hostFacts, missingPackages } from './explain.js';
 import { describeHost, hasProgram, PERMITTED_UNSHARE, SYSTEM_PATH } from './host.js';
-import { CONTROLLERS } from './limits/cgroups.js';
+import { describeLimits } from './limits/describe.js';
 import { ownCgroups } from './limits/index.js';
 import { tryProgram } from './run-program.js';
 
@@ -47,7 +47,7 @@ export async function diagnose(options: DoctorOptions, openDriver: DriverModule[
           detail: `Sandboxes lack ${missing.join(', ')}.`,
           cure: `${FIX}, or install them on this machine.`,
         };
-  return [isolation, tools, describeLimits()];
+  return [isolation, tools, describeLimits(ownCgroups())];
 }
 
 async function missingTools(): Promise<string[]> {
@@ -84,20 +84,6 @@ async function tryIsolation({ dataDir }: DoctorOptions, openDriver: DriverModule
     egress.close();
     await driver.remove(id);
   }
-}
-
-function describeLimits(): Finding {
-  const parents = ownCgroups();
-  const labels = { memory: 'memory', pids: 'processes', cpu: 'CPU share' };
-  const fallbacks = { memory: 'a watchdog', pids: 'an rlimit', cpu: 'niceness' };
-  const parts = CONTROLLERS.map((name) => {
-    const version = parents[name]?.version;
-    return `${labels[name]} by ${version ? `cgroup v${version}` : fallbacks[name]}`;
-  });
-  const detail = `${parts.join(', ')}, disk by a watchdog`;
-  if (CONTROLLERS.every((name) => parents[name])) return { name: 'limits', status: 'ok', detail };
-  const scope = `systemd-run ${process.getuid?.() === 0 ? '' : '--user '}--scope -p Delegate=yes warmbox serve`;
-  return { name: 'limits', status: 'warn', detail, cure: `For exact limits, give warmbox a cgroup: ${scope}` };
 }
 
 function installPackages(packages: string[], say: DoctorOptions['say']): void {

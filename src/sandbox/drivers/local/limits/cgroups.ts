@@ -5,15 +5,13 @@ import { codeOf } from '../../../../api/errors.js';
 import type { Limits } from '../../../../api/inputs.js';
 import { allows, isInside, readIfThere } from '../host.js';
 import { namesIn, ownStamp, stampIsAlive } from '../processes.js';
+import { delegate, enable, OWNER_LEAF } from './delegation.js';
 
 export const CONTROLLERS = ['memory', 'pids', 'cpu'] as const;
 export type Controller = (typeof CONTROLLERS)[number];
 
 /** For each controller that this process may use: its own cgroup, beneath which it makes the sandboxes'. */
 export type Parents = Partial<Record<Controller, { folder: string; version: 1 | 2 }>>;
-
-/** In version 2 a cgroup with limited children holds no process, so the owner moves into this child. */
-const OWNER_LEAF = 'warmbox-owner';
 
 const CGROUP_MOUNT = /^\S+ \S+ \S+ (\S+) (\S+) .* - (cgroup2?) \S+ (\S+)/gm;
 
@@ -36,38 +34,18 @@ export function findParents(membership: string, mountinfo: string): Parents {
     const own = join(mount.point, path.slice(mount.root.length));
     const folder = basename(own) === OWNER_LEAF ? dirname(own) : own;
     if (!allows(folder, constants.W_OK)) continue;
-    for (const name of names ? wanted : delegate(folder, wanted)) parents[name] = { folder, version: names ? 1 : 2 };
+    const usable = names ? wanted : delegate(folder, wanted, path === '/');
+    for (const name of usable) parents[name] = { folder, version: names ? 1 : 2 };
   }
   return parents;
 }
-
-/** Returns the controllers that children of a version 2 cgroup now have. Moves no process but this one. */
-function delegate(folder: string, wanted: Controller[]): Controller[] {
-  const words = (file: string) => readIfThere(join(folder, file)).split(/\s+/).filter(Boolean);
-  const offered = wanted.filter((name) => words('cgroup.controllers').includes(name));
-  const enabled = offered.filter((name) => words('cgroup.subtree_control').includes(name));
-  if (enabled.length === offered.length) return enabled;
-  try {
-    const isRoot = !existsSync(join(folder, 'cgroup.type'));
-    if (!isRoot) {
-      if (words('cgroup.procs').some((pid) => Number(pid) !== process.pid)) return [];
-      mkdirSync(join(folder, OWNER_LEAF), { recursive: true });
-      writeFileSync(join(folder, OWNER_LEAF, 'cgroup.procs'), String(process.pid));
-    }
-    writeFileSync(join(folder, 'cgroup.subtree_control'), offered.map((name) => `+${name}`).join(' '));
-    return offered;
-  } catch {
-    return enabled;
-  }
-}
-
-let made = 0;
 
 export type Cgroup = ReturnType<typeof createCgroup>;
 
 /** One sandbox's cgroups, as yet without limits. */
 export function createCgroup(parents: Parents) {
-  const name = `warmbox-${ownStamp()}-${made++}`;
+  // Not a counter: worker threads share a stamp, but each has its own copy of this module.
+  const name = `warmbox-${ownStamp()}-${Math.random().toString(36).slice(2)}`;
   const versions = new Map(Object.values(parents).map(({ folder, version }) => [join(folder, name), version]));
   for (const folder of versions.keys()) mkdirSync(folder);
   const pathOf = (controller: Controller, v1: string, v2: string) => {
@@ -80,7 +58,10 @@ export function createCgroup(parents: Parents) {
 
   function setShare(cpus: number): void {
     const [unit, least, most] = parents.cpu?.version === 1 ? [1024, 2, 262_144] : [100, 1, 10_000];
-    set(pathOf('cpu', 'cpu.shares', 'cpu.weight'), Math.min(most, Math.max(least, Math.round(cpus * unit))));
+    const path = pathOf('cpu', 'cpu.shares', 'cpu.weight');
+    // systemd turns this controller off from the root down whenever none of its own units needs it.
+    if (!path || !(existsSync(path) || enable(dirname(dirname(path)), ['cpu']))) return;
+    set(path, Math.min(most, Math.max(least, Math.round(cpus * unit))));
   }
 
   return {
@@ -96,6 +77,12 @@ export function createCgroup(parents: Parents) {
       if (limits.cpus !== 1) setShare(limits.cpus);
     },
     memoryKills: () => count(pathOf('memory', 'memory.oom_control', 'memory.events'), 'oom_kill'),
+    /** Kills count wherever memory ran out. This counts only the sandbox's own limit, though version 1 cannot tell. */
+    memoryFull: () =>
+      count(
+        pathOf('memory', 'memory.oom_control', 'memory.events'),
+        parents.memory?.version === 1 ? 'oom_kill' : 'oom',
+      ),
     refusedForks: () => count(pathOf('pids', 'pids.events', 'pids.events'), 'max'),
     async remove(): Promise<void> {
       for (const folder of versions.keys()) await removeCgroup(folder);

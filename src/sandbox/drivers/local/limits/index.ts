@@ -48,10 +48,11 @@ export function openLimits(host: Host, dataDir: string) {
     cgroup.apply({ ...limits, cpus: limits.cpus * (background ? BACKGROUND_SHARE : 1) });
     const names = {
       memory: `the memory limit of ${limits.memoryMb} MB`,
+      hostMemory: 'the limit of the memory that all sandboxes share',
       processes: `the limit of ${limits.processes} processes`,
       disk: `the disk limit of ${limits.diskMb} MB`,
     };
-    const seen = { memoryKills: 0, refusedForks: 0 };
+    const seen = { memoryKills: 0, memoryFull: 0, refusedForks: 0 };
     let disk: Watch | undefined;
     let memory: Watch | undefined;
     let subject: Subject | undefined;
@@ -122,7 +123,8 @@ export function openLimits(host: Host, dataDir: string) {
       async limitHit() {
         if (subject && !hit) await disk?.settle();
         const [killed, refused] = [hasRisen('memoryKills'), hasRisen('refusedForks') || isCrowded()];
-        const limit = hit ?? (killed ? names.memory : refused ? names.processes : undefined);
+        const memoryName = hasRisen('memoryFull') ? names.memory : names.hostMemory;
+        const limit = hit ?? (killed ? memoryName : refused ? names.processes : undefined);
         hit = undefined;
         return limit;
       },
