@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, statfsSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { openDataFolder } from './data-folder.js';
 import type { Store } from './store.js';
 
 const RESERVE_BYTES = 2 * 1024 * 1024;
@@ -16,7 +17,10 @@ export class Reserve {
 
   /** Lets a process start on a full disk. The other half stays, since a sandbox may take this one too. */
   lendHalf(): void {
-    if (this.size > RESERVE_BYTES / 2 && this.freeBytes < FULL_BYTES) this.resize(RESERVE_BYTES / 2);
+    if (this.size <= RESERVE_BYTES / 2 || this.freeBytes >= FULL_BYTES) return;
+    // A newer release's folder is refused untouched.
+    openDataFolder(this.dataDir);
+    this.resize(RESERVE_BYTES / 2);
   }
 
   /** Makes it whole if there is room to spare. Until then, what it gave up is not for checkpoints. */
