@@ -25,9 +25,14 @@ export function setRoutes(next: EgressRoutes): void {
   egress?.setRoutes(next);
 }
 
-/** Called before a workload that could use the network, so that neither boot nor an idle sandbox pays for it. */
-export function openEgress(): void {
-  if (egress || !routes) return;
+/** Awaited before a workload that could use the network, so that neither boot nor an idle sandbox pays for it. */
+export async function openEgress(): Promise<void> {
+  if (!egress && routes) startWith(routes);
+  // Listeners are bound in the next tick, those of routes that have just changed too.
+  await new Promise((resolve) => process.nextTick(resolve));
+}
+
+function startWith(first: EgressRoutes): void {
   egress = startEgress({
     connect: async (name, port) => openTunnel(callHost('egress', { host: name, port })),
     async lookup(name) {
@@ -35,7 +40,7 @@ export function openEgress(): void {
       return typeof answer === 'object' && answer !== null && 'found' in answer && answer.found === true;
     },
   });
-  egress.setRoutes(routes);
+  egress.setRoutes(first);
 }
 
 async function dialLoopback(address: string, port: number): Promise<Socket> {

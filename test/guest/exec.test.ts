@@ -203,3 +203,13 @@ test('commands that run together do not read ~/.bashrc', async () => {
   const commands = Array.from({ length: 5 }, () => own.sh('sleep 0.1; echo "[$FROM_BASHRC]"'));
   expect(await Promise.all(commands)).toEqual(Array(5).fill('[]\n'));
 });
+
+test("a sandbox's first program finds the ways out open", async () => {
+  const addresses = Array.from({ length: 200 }, (_, index) => ({ address: '127.0.0.1', port: 9000 + index }));
+  const own = await startGuest();
+  await own.guest.call('configure', { env: own.guest.hello.env, egress: { ports: [], addresses } });
+  await own.exec('true');
+  // Time for the next shell to be waiting.
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  expect(await own.sh('grep -c " 0100007F:23EF " /proc/net/tcp')).toBe('1\n');
+});

@@ -73,8 +73,7 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   checkFolder(job.cwd);
   const flood = job.isBuiltin ? undefined : await endFlood();
   const taking = takeShell(job.env, job.stdin === true);
-  if (!job.isBuiltin) openEgress();
-  const { shell, prelude } = await taking;
+  const [{ shell, prelude }] = await Promise.all([taking, job.isBuiltin || openEgress()]);
   if (job.stdout) shell.stdout.sendTo(job.stdout);
   if (job.stderr) shell.stderr.sendTo(job.stderr);
   if (!channel.isStopped)
