@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codeOf, WarmboxError } from '../../../api/errors.js';
 import type { Host } from './host.js';
 import { endRecordedProcesses } from './process-record.js';
-import { namesIn, ownStamp, stampIsAlive } from './processes.js';
+import { namesIn, stampedName, stampIsAlive } from './processes.js';
 import { deleteTree, runProgram } from './run-program.js';
 
 /** A sandbox writes to two overlays, `/` and `/usr`: one overlay cannot place the host's /usr below its top. */
@@ -21,7 +21,7 @@ export function foldersIn(dataDir: string, host: Host) {
   /** By rename first, so that a crash leaves all of it or none. */
   async function discard(folder: string): Promise<void> {
     if (!existsSync(folder)) return;
-    const doomed = join(trash, `${ownStamp()}.${Math.random().toString(36).slice(2)}`);
+    const doomed = join(trash, stampedName());
     try {
       mkdirSync(trash, { recursive: true, mode: 0o700 });
       renameSync(folder, doomed);

@@ -21,9 +21,10 @@ export function stampOf(pid: number): string {
   return `${pid}_${statusOf(pid)?.startedAt ?? 'gone'}_${boot}`;
 }
 
-export function ownStamp(): string {
+/** A new name that holds this process's stamp. A counter would not do: each worker thread has its own. */
+export function stampedName(): string {
   self ??= stampOf(process.pid);
-  return self;
+  return `${self}-${Math.random().toString(36).slice(2)}`;
 }
 
 /** Whether the process whose stamp is part of `text` still runs. */

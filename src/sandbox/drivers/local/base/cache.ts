@@ -3,15 +3,14 @@ import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../../api/errors.js';
 import { readIfThere } from '../host.js';
-import { namesIn, ownStamp, processesNamed, stampIsAlive } from '../processes.js';
+import { namesIn, processesNamed, stampedName, stampIsAlive } from '../processes.js';
 import { deleteTree } from '../run-program.js';
 
 const ENTRY = /\b(?:base|runtime)-[0-9a-f]{16}\b/g;
 const KEEP_UNUSED_MS = 60 * 60_000;
 const WAIT_FOR_OTHER_MS = 120_000;
 
-let drafts = 0;
-const draftOf = (folder: string) => `${folder}.${ownStamp()}.${drafts++}`;
+const draftOf = (folder: string) => `${folder}.${stampedName()}`;
 
 /** Makes `folder` appear whole or not at all. Waiting for another builder only saves work: the rename decides. */
 export async function buildOnce(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../../api/errors.js';
 import type { Limits } from '../../../../api/inputs.js';
 import { allows, isInside, readIfThere } from '../host.js';
-import { namesIn, ownStamp, stampIsAlive } from '../processes.js';
+import { namesIn, stampedName, stampIsAlive } from '../processes.js';
 import { delegate, enable, OWNER_LEAF } from './delegation.js';
 
 export const CONTROLLERS = ['memory', 'pids', 'cpu'] as const;
@@ -44,8 +44,7 @@ export type Cgroup = ReturnType<typeof createCgroup>;
 
 /** One sandbox's cgroups, as yet without limits. */
 export function createCgroup(parents: Parents) {
-  // Not a counter: worker threads share a stamp, but each has its own copy of this module.
-  const name = `warmbox-${ownStamp()}-${Math.random().toString(36).slice(2)}`;
+  const name = `warmbox-${stampedName()}`;
   const versions = new Map(Object.values(parents).map(({ folder, version }) => [join(folder, name), version]));
   for (const folder of versions.keys()) mkdirSync(folder);
   const pathOf = (controller: Controller, v1: string, v2: string) => {
