@@ -5,11 +5,11 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
-    command: [serve, --host, 0.0.0.0, --public-url, "${WARMBOX_PUBLIC_URL:-http://127.0.0.1:7070}"]
+    command: [serve, --host, 0.0.0.0, --public-url, "${WARMBOX_PUBLIC_URL:-http://127.0.0.1:${WARMBOX_PORT:-7070}}"]
     init: true
     restart: unless-stopped
     stop_grace_period: 60s
-    ports: ["127.0.0.1:7070:7070"]
+    ports: ["127.0.0.1:${WARMBOX_PORT:-7070}:7070"]
     environment:
       WARMBOX_DRIVER: docker
       WARMBOX_DATABASE_URL: postgres://warmbox@database/warmbox
@@ -19,6 +19,19 @@ services:
       WARMBOX_MODEL_URL:
       WARMBOX_MODEL:
       WARMBOX_MODEL_API_KEY:
+      WARMBOX_MODEL_MAX_STEPS:
+      WARMBOX_IMAGE:
+      WARMBOX_RUNTIME_IMAGE:
+      WARMBOX_NPM_MIRROR:
+      WARMBOX_PYPI_MIRROR:
+      WARMBOX_APT_MIRROR:
+      WARMBOX_SPARES:
+      WARMBOX_MAX_AWAKE:
+      WARMBOX_IDLE_SLEEP_SECONDS:
+      WARMBOX_RECLAIM_AFTER_SECONDS:
+      WARMBOX_BUSY_WAIT_SECONDS:
+      WARMBOX_PACKAGE_BYTES:
+      WARMBOX_PACKAGE_FILES:
     # The socket is root on the engine's host. Sandboxes never see it.
     group_add: ["${DOCKER_GID:?give the group of /var/run/docker.sock}"]
     volumes: ["/var/run/docker.sock:/var/run/docker.sock"]
