@@ -32,6 +32,7 @@ spec:
             - --host=0.0.0.0
             - --advertise-url=http://$(POD_IP):7070
             - --public-url=$(PUBLIC_URL)
+            - --allow-host=warmbox.warmbox
             - --allow-host=warmbox.warmbox.svc
             - --allow-host=warmbox.warmbox.svc.cluster.local
           env:
@@ -51,8 +52,12 @@ spec:
             httpGet: { path: /, port: http }
             initialDelaySeconds: 30
             timeoutSeconds: 10
+          # Nodes go on sending it new connections for a moment after it is told to stop.
+          lifecycle:
+            preStop:
+              sleep: { seconds: 5 }
           resources:
-            requests: { cpu: 500m, memory: 512Mi }
+            requests: { cpu: 250m, memory: 512Mi }
             limits: { memory: 2Gi }
           securityContext:
             allowPrivilegeEscalation: false
