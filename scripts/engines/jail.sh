@@ -3,6 +3,7 @@
 #
 #   jail.sh run FOLDER [--user-namespace] COMMAND...   in the foreground; SIGTERM, or its parent's end, ends everything in it
 #   jail.sh enter FOLDER COMMAND...                    runs a command on that jail's network
+#   jail.sh visit FOLDER COMMAND...                    the same, with the jail's mounts and among its processes too
 #
 # The jail has its own network (loopback only), mounts, processes and host name, cgroups beneath the caller's, private
 # /etc, /opt, /run, /var/lib and /var/log, and no way to write kernel settings but its network's. FOLDER holds its files.
@@ -124,5 +125,9 @@ case $verb in
   keep) run "$@" ;;
   inside) inside "$@" ;;
   enter) exec nsenter --target "$(cat "$folder/pid")" --net "$@" ;;
-  *) echo "jail.sh: the verbs are run and enter, not $verb." >&2 && exit 2 ;;
+  visit)
+    keeper=$(cat "$folder/pid")
+    exec nsenter --target "$keeper" --net --mount --pid="/proc/$keeper/ns/pid_for_children" env --chdir="$PWD" "$@"
+    ;;
+  *) echo "jail.sh: the verbs are run, enter and visit, not $verb." >&2 && exit 2 ;;
 esac

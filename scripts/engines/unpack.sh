@@ -2,7 +2,8 @@
 # unpack.sh PACKAGE[/RELEASE]...  Unpacks Debian packages into a cache and prints its folder, for PATH.
 # Installing an engine's package would start it as a service of the machine.
 set -euo pipefail
-cache=$(realpath -m "$(dirname "$0")/../../node_modules/.cache/engines")
+here=$(dirname "$(realpath "$0")")
+cache=$(realpath -m "$here/../../node_modules/.cache/engines")
 mkdir -p "$cache/unpacked"
 cd "$cache"
 exec 9>lock
@@ -11,7 +12,7 @@ flock 9
 # Lists of its own, so that the machine's apt never learns of the other release.
 use_release() {
   local archive
-  archive=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep '/debian/$' | sed -n 1p)
+  archive=$("$here/debian-archive.sh")
   mkdir -p "lists-$1/partial"
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive $1 main" >"$1.list"
   options+=(-o "Dir::Etc::SourceList=$cache/$1.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$cache/lists-$1")
