@@ -24,7 +24,7 @@ links=$(/busybox ip -o link)
 for link in $(others); do /busybox ip link set "$link" down || true; done
 links=$(/busybox ip -o link)
 if [ -n "$(others)" ]; then
-  echo "Its network could not be cut off:" $(others) "is still up, so the network policy would not hold. Use a runtime that lets an init container with NET_ADMIN take links down."
+  echo "Its network could not be cut off:" $(others) "is still up, so the network policy would not hold. Use a runtime that lets an init container with NET_ADMIN take links down, or gVisor with --network=none."
   exit 1
 fi
 /busybox cp -R ${RUNTIME_FOLDER}/. /runtime`;
