@@ -72,27 +72,31 @@ test("the Service serves the console under the cluster's names for it and the pu
   expect(await get('other.example.com')).toContain('FORBIDDEN');
 });
 
-test('a rolling update refuses no connection and keeps the files, and the steps run again', async () => {
-  const box = await service();
-  const chat = box.chat('demo', 'one');
+test('a rolling update refuses no connection, fails no turn and keeps the files', async () => {
+  const chat = (await service()).chat('demo', 'one');
   await chat.files.write('mine', 'kept');
   const address = await addressOf('warmbox', 'warmbox');
-  const failures = [];
+  const [failures, turns] = [[], []];
   let isOver = false;
-  const traffic = (async () => {
-    while (!isOver)
-      await sh(`curl -fsS -m 10 http://${address}/health`).then(
-        () => delay(20),
-        (error) => failures.push(error.message),
-      );
-  })();
+  async function repeat(call) {
+    while (!isOver) await Promise.all([call().catch(({ message }) => failures.push(message)), delay(100)]);
+  }
+  const traffic = [
+    repeat(() => sh(`curl -fsS -m 10 http://${address}/health`)),
+    repeat(async () => turns.push(await chat.prepare())),
+  ];
   const old = (await replicas()).map(({ metadata }) => `pod/${metadata.name}`).join(' ');
-  await sh(`
-    kubectl -n warmbox rollout restart deploy/warmbox
-    kubectl -n warmbox rollout status deploy/warmbox --timeout 100s
-    kubectl -n warmbox wait --for delete ${old} --timeout 60s`).finally(() => (isOver = true));
-  await traffic;
+  try {
+    await sh(`
+      kubectl -n warmbox rollout restart deploy/warmbox
+      kubectl -n warmbox rollout status deploy/warmbox --timeout 100s
+      kubectl -n warmbox wait --for delete ${old} --timeout 60s`);
+  } finally {
+    isOver = true;
+    await Promise.all(traffic);
+  }
+  turns.push(await chat.prepare());
   expect(failures).toEqual([]);
-  expect(await chat.prepare()).toMatchObject({ start: 'wake', steps: [{ status: 'ran' }, { status: 'ran' }] });
+  expect(statuses(turns.find(({ start }) => start === 'wake'))).toEqual(['ran', 'ran']);
   expect(await chat.files.readText('mine')).toBe('kept');
 });
