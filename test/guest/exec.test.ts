@@ -166,7 +166,7 @@ test('the guest outlives stray signals, a flood and the loss of its folders', as
 test('killing the spare shell never harms the next command', async () => {
   const own = await startGuest();
   for (let round = 0; round < 20; round++) {
-    await own.exec('pkill -9 -n -x spawner');
+    await own.exec('pkill -9 -x spawner -P "$(pgrep -d, -x spawner)"');
     expect(await own.sh('echo fine')).toBe('fine\n');
   }
 });

@@ -84,7 +84,8 @@ export class Spawner {
 
   /** To its shell, if it has one. */
   send(...scripts: string[]): void {
-    if (this.requests.writable) this.requests.write(scripts.map(frameScript).join(''));
+    if (this.ending) this.ending.unread = true;
+    else this.requests.write(scripts.map(frameScript).join(''));
   }
 
   fork(body: string, child: Child): void {
