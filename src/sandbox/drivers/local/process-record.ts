@@ -56,7 +56,7 @@ export async function endRecordedProcesses(folder: string, only?: number): Promi
 export function endAbandonedProcesses(): void {
   for (const pid of processesNamed('bwrap')) {
     const session = statusOf(pid)?.session;
-    const isOurs = readIfThere(`/proc/${pid}/cmdline`).endsWith('\0/.warmbox/guest.cjs\0');
+    const isOurs = readIfThere(`/proc/${pid}/cmdline`).includes('/.warmbox/guest.cjs');
     if (isOurs && session && !statusOf(session)) kill(pid);
   }
 }
