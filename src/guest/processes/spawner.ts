@@ -1,5 +1,4 @@
 import { Socket } from 'node:net';
-import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import type { Variables } from '../../api/chat.js';
 import { FIRST_SPAWNER, frameScript, READ_SCRIPT, SPAWNER_LOOP } from '../../wire/spawner.js';
@@ -49,7 +48,8 @@ const FORK = [
 ].join('; ');
 
 function signalName(number: number): string {
-  return Object.entries(constants.signals).find(([, known]) => known === number)?.[0] ?? `signal ${number}`;
+  const { signals } = process.getBuiltinModule('node:os').constants;
+  return Object.entries(signals).find(([, known]) => known === number)?.[0] ?? `signal ${number}`;
 }
 
 /** Those that have the image's environment, and no shell. */
@@ -140,8 +140,7 @@ export class Spawner {
 
   private closed(): void {
     this.retire();
-    const exitCode = SIGNALLED + constants.signals.SIGKILL;
-    this.child?.onEnd(this.ending ?? { exitCode, signal: 'SIGKILL', orphaned: true });
+    this.child?.onEnd(this.ending ?? { exitCode: SIGNALLED + 9, signal: 'SIGKILL', orphaned: true });
   }
 }
 

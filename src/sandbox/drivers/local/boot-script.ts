@@ -1,14 +1,14 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { GUEST_LIBRARIES } from '../../../wire/protocol.js';
-import { FIRST_SPAWNER, SPAWNER_LOOP } from '../../../wire/spawner.js';
+import { FIRST_SPAWNER, READ_SCRIPT, SPAWNER_LOOP } from '../../../wire/spawner.js';
 import type { Base } from './base/index.js';
 import { guestEnvironment } from './environment.js';
 import { type Host, readIfThere } from './host.js';
-import type { Confinement } from './limits/index.js';
+import type { ProcessLimits } from './limits/index.js';
 import { RECORD_FILE } from './process-record.js';
 
-export type BootPlan = { host: Host; base: Base; folder: string; snapshot?: string; confinement: Confinement };
+export type MountPlan = { base: Base; folder: string; snapshot?: string };
 
 /** The launcher prints this on stderr when only bubblewrap is left to run. */
 export const MOUNTED = 'warmbox: mounted\n';
@@ -19,58 +19,75 @@ export function restsOnSnapshot(folder: string): boolean {
 
 export const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** Becomes the guest, after starting its first spawner on the side: that takes Node longer than all the mounts do. */
+/** Bash that runs the next script that the owner sends to a launcher. */
+export const RUN_NEXT_SCRIPT = `{ ${READ_SCRIPT}; } <&3 && eval "$REPLY"`;
+
+/** Opened anew, since a copy of a coprocess's descriptor would not survive `exec`. */
+const coprocessPipes = (from: number, to: number) => `${from}</dev/fd/\${COPROC[0]} ${to}>/dev/fd/\${COPROC[1]}`;
+
+/** Becomes the guest, after starting its first spawner on the side, which Node is slow to do. */
 function guestScript({ libraries }: Base): string {
   const { mode, replies, requests } = FIRST_SPAWNER;
-  // Opened anew, since a copy of a coprocess's descriptor would not survive `exec`.
-  const pipes = `${replies}</dev/fd/\${COPROC[0]} ${requests}>/dev/fd/\${COPROC[1]}`;
   return [
     // Without job control, a job in the background would ignore SIGINT for good.
     'set -m',
     `coproc { exec 2>/dev/null; ${SPAWNER_LOOP}; }`,
     ...(libraries ? [`export LD_LIBRARY_PATH=${GUEST_LIBRARIES}`] : []),
-    `exec /.warmbox/guest --v8-pool-size=1 /.warmbox/guest.cjs ${mode} $COPROC_PID ${pipes}`,
+    `exec /.warmbox/guest --v8-pool-size=1 /.warmbox/guest.cjs ${mode} $COPROC_PID ${coprocessPipes(replies, requests)}`,
   ].join('; ');
 }
 
 /**
- * What a launcher runs to become a sandbox. It mounts the overlays, which not every bubblewrap can, and then becomes
- * bubblewrap, which leaves the guest no rights at all.
+ * What a launcher runs to become bubblewrap, which leaves the guest no rights at all. It names no sandbox, so it can run
+ * ahead: bubblewrap then waits for a coprocess, which keeps the right to mount and waits for `mountScript`.
  */
-export function bootScript(plan: BootPlan): string {
-  const { host, base, folder, snapshot, confinement } = plan;
-  rmSync(join(folder, 'mounts'), { force: true });
-  writeFileSync(join(folder, 'mounts'), mountTable(plan));
+export function wrapScript(host: Host, base: Base, { processes, niceness, fileBytes }: ProcessLimits): string {
   const id = String(host.sandboxId);
   const dropRoot = host.sandboxId ? [host.unshare, '--setgid', id, '--setuid', id] : [];
   // The kernel counts processes for each user namespace, so the limit must be set inside one that is the sandbox's own.
   const ownUserNamespace = host.sandboxId ? ['unshare', '--user', '--map-root-user'] : [];
-  const { processes, niceness, fileBytes } = confinement;
   const command = [
     ...(niceness ? ['nice', '-n', String(niceness)] : []),
     ...dropRoot,
     ...(processes ? [...ownUserNamespace, 'prlimit', `--nproc=${processes}`] : []),
     ...['bwrap', '--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup'],
     ...['--uid', '0', '--gid', '0', '--hostname', 'sandbox', '--cap-drop', 'ALL', '--die-with-parent'],
-    ...['--bind', '/tmp', '/', '--ro-bind', '/tmp/.warmbox', '/.warmbox', '--proc', '/proc', '--dev', '/dev'],
+    ...['--args', '7', '--proc', '/proc', '--dev', '/dev'],
     ...['--chdir', '/', '--unsetenv', 'SHLVL', '--info-fd', '3', '--seccomp', '4'],
     ...Object.entries(guestEnvironment(base.nodePrefix)).flatMap((variable) => ['--setenv', ...variable]),
     ...['/.warmbox/start', '--norc', '-c', guestScript(base)],
   ];
+  return [
+    'network=$!',
+    // Or bubblewrap would go on without it, and leave a pid 1 behind.
+    `coproc { trap 'kill -9 $$' EXIT; ${RUN_NEXT_SCRIPT}; }`,
+    `exec ${coprocessPipes(7, 3)} 4<${quote(join(base.runtime, 'seccomp'))}`,
+    'wait $network',
+    'umask 022; ulimit -c 0',
+    // It fails where the host's own limit is lower.
+    `ulimit -f ${fileBytes / 1024} 2>/dev/null || :`,
+    `exec ${command.map(quote).join(' ')}`,
+  ].join('\n');
+}
+
+/**
+ * Mounts the overlays, which not every bubblewrap can, and only then tells bubblewrap where its root is: after a failure
+ * the sandbox has no file to run.
+ */
+export function mountScript(plan: MountPlan): string {
+  const { base, folder, snapshot } = plan;
+  rmSync(join(folder, 'mounts'), { force: true });
+  writeFileSync(join(folder, 'mounts'), mountTable(plan));
   const layers = `5<${quote(base.folder)} ${snapshot ? `6<${quote(snapshot)}` : ''}`;
   return [
     `cd ${quote(folder)}`,
-    `exec 3>>${RECORD_FILE} 4<${quote(join(base.runtime, 'seccomp'))}`,
-    `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers}`,
-    // For the launcher's network.
-    'wait $!',
+    `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers} >&2 || exit`,
     // overlayfs mounts read-only, with no error, if it cannot make its working folder.
     "[[ -w mount && -w mount/usr ]] || { echo 'mount: the layers cannot be written to' >&2; exit 1; }",
-    'cd /; unset OLDPWD; umask 022; ulimit -c 0',
-    // It fails where the host's own limit is lower.
-    `ulimit -f ${fileBytes / 1024} 2>/dev/null || :`,
     `printf ${quote(MOUNTED)} >&2`,
-    `exec ${command.map(quote).join(' ')}`,
+    `printf '%s\\0' --bind /tmp / --ro-bind /tmp/.warmbox /.warmbox; exec >>${RECORD_FILE}; trap - EXIT`,
+    // Bubblewrap's account of the sandbox's pid 1.
+    'read -rN4096 || printf %s "$REPLY"',
   ].join('\n');
 }
 
@@ -79,7 +96,7 @@ export function bootScript(plan: BootPlan): string {
  * mount options can neither be long nor hold every character. A sandbox cannot replace a mount point by a link: each is
  * at the top of its tree and mounted for as long as it runs.
  */
-function mountTable({ base, folder, snapshot }: BootPlan): string {
+function mountTable({ base, folder, snapshot }: MountPlan): string {
   const field = (path: string) =>
     path.replace(/[ \t\n\\]/g, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, '0')}`);
   const overlay = (layer: string, target: string, lower: string[]) => {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { toWarmboxError, WarmboxError } from '../../../api/errors.js';
 import type { DoctorOptions, Driver, DriverOptions, Finding, RunningSandbox, SandboxSpec } from '../../driver.js';
 import { baseProvider } from './base/index.js';
-import { restsOnSnapshot } from './boot-script.js';
+import { restsOnSnapshot, wrapScript } from './boot-script.js';
 import { foldersIn } from './folders.js';
 import { describeHost } from './host.js';
 import { discardLauncher, launcherSupply } from './launchers.js';
@@ -42,17 +42,19 @@ export async function openDriver(options: DriverOptions): Promise<Driver> {
     const existed = folders.exists(spec.id);
     if (!existed && !spec.create) throw gone(`sandbox ${spec.id}`);
     // First, so that a new one sets itself up during the rest.
-    const launcher = launchers.take();
+    launchers.fill();
+    const base = await currentBase();
+    const wrap = wrapScript(host, base, limits.processLimits(spec));
+    const launcher = launchers.take(wrap);
     try {
-      const base = await currentBase();
       if (existed) await folders.release(spec.id);
       else folders.create(spec.id);
       const confinement = limits.confine(spec, launcher.cgroup);
-      const plan = { host, base, folder: folders.sandbox(spec.id), snapshot, confinement };
+      const plan = { base, folder: folders.sandbox(spec.id), snapshot, confinement };
       const sandbox = await runSandbox(launcher, plan, () => running.delete(spec.id));
       running.set(spec.id, sandbox);
       // Now, while this process has nothing to do but wait for the guest.
-      launchers.refill();
+      launchers.refill(wrap);
       return sandbox;
     } catch (error) {
       await discardLauncher(launcher);

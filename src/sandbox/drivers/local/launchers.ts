@@ -1,12 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
-import { MOUNTED, quote } from './boot-script.js';
+import { frameScript } from '../../../wire/spawner.js';
+import { MOUNTED, quote, RUN_NEXT_SCRIPT } from './boot-script.js';
 import { type Host, SYSTEM_PATH } from './host.js';
 import type { Cgroup } from './limits/cgroups.js';
 import { kill } from './processes.js';
 
-/** A shell in new namespaces and cgroups, with the rights to mount there. It waits for a boot script on descriptor 3. */
+/** A shell in new namespaces and cgroups, with the rights to mount there. It waits for scripts on descriptor 3. */
 export type Launcher = {
+  /** The `wrapScript` that it has been sent. */
+  wrap?: string;
   child: ChildProcess;
   cgroup: Cgroup;
   /** True when only bubblewrap is left to run; false if it ended first. */
@@ -29,8 +32,7 @@ function startLauncher(host: Host, cgroup: Cgroup): Launcher {
     ...cgroup.joinFiles.map((file) => `echo 0 >${quote(file)}`),
     'echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start',
     `ip -batch - <<END &\n${NETWORK}\nEND`,
-    'read -ru3 -N1000000 || :',
-    'eval "$REPLY"',
+    RUN_NEXT_SCRIPT,
   ].join('\n');
   const namespaces = ['--mount', '--net', ...(host.sandboxId ? [] : ['--user', '--map-root-user'])];
   const child = spawn(host.unshare, [...namespaces, 'bash', '--norc', '-ec', script], {
@@ -64,6 +66,18 @@ function keepOwnerAlive({ child }: Launcher, keep: boolean): void {
   for (const handle of [child, ...pipesOf(child)]) handle[keep ? 'ref' : 'unref']();
 }
 
+/** A `wrapScript` first, and then a `mountScript`. */
+export function sendScript({ child }: Launcher, script: string): void {
+  const control = child.stdio?.[3];
+  if (control instanceof Socket) control.write(frameScript(script));
+}
+
+function wrapped(launcher: Launcher, wrap: string): Launcher {
+  if (launcher.wrap === undefined) sendScript(launcher, wrap);
+  launcher.wrap ??= wrap;
+  return launcher;
+}
+
 export async function discardLauncher(launcher: Launcher): Promise<void> {
   keepOwnerAlive(launcher, true);
   if (launcher.child.pid && isRunning(launcher)) kill(-launcher.child.pid);
@@ -72,10 +86,10 @@ export async function discardLauncher(launcher: Launcher): Promise<void> {
   await launcher.cgroup.remove();
 }
 
-/** Keeps one launcher waiting, which takes a fork, two programs and the move into a cgroup out of the next start. */
+/** Keeps one launcher waiting, which takes a fork, up to five programs and the move into a cgroup out of the next start. */
 export function launcherSupply(host: Host, createCgroup: () => Cgroup) {
   let waiting: Launcher | undefined;
-  let taken = 0;
+  let lastWrap: string | undefined;
 
   function fill(): void {
     if (waiting) return;
@@ -88,21 +102,22 @@ export function launcherSupply(host: Host, createCgroup: () => Cgroup) {
   }
 
   return {
-    take(): Launcher {
+    take(wrap: string): Launcher {
       const launcher = waiting;
       waiting = undefined;
-      taken++;
-      if (launcher && isRunning(launcher)) {
+      if (launcher && isRunning(launcher) && (launcher.wrap ?? wrap) === wrap) {
         keepOwnerAlive(launcher, true);
-        return launcher;
+        return wrapped(launcher, wrap);
       }
       if (launcher) void discardLauncher(launcher);
-      return startLauncher(host, createCgroup());
+      return wrapped(startLauncher(host, createCgroup()), wrap);
     },
     fill,
-    /** Not after the first start, which for a command line is the only one. */
-    refill(): void {
-      if (taken >= 2) fill();
+    /** Not after the first start, which for a command line is the only one. After two alike, a third is likely. */
+    refill(wrap: string): void {
+      if (lastWrap !== undefined) fill();
+      if (waiting && wrap === lastWrap) wrapped(waiting, wrap);
+      lastWrap = wrap;
     },
     async close(): Promise<void> {
       const launcher = waiting;

@@ -1,12 +1,15 @@
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { WarmboxError } from '../../../api/errors.js';
 import type { RunningSandbox } from '../../driver.js';
-import { type BootPlan, bootScript } from './boot-script.js';
+import { type MountPlan, mountScript } from './boot-script.js';
 import { workloadEnvironment } from './environment.js';
 import { startFailure } from './explain.js';
-import type { Launcher } from './launchers.js';
+import { type Launcher, sendScript } from './launchers.js';
+import type { Confinement } from './limits/index.js';
 import { endRecordedProcesses, recordedProcesses, recordLauncher } from './process-record.js';
 import { kill } from './processes.js';
+
+type BootPlan = MountPlan & { confinement: Confinement };
 
 /** Resolves while the guest is still booting, so that the caller's first frames wait for it and not the reverse. */
 export async function runSandbox(launcher: Launcher, plan: BootPlan, onEnd: () => void): Promise<RunningSandbox> {
@@ -19,7 +22,8 @@ export async function runSandbox(launcher: Launcher, plan: BootPlan, onEnd: () =
     throw startFailure(said());
   }
   recordLauncher(folder, pid);
-  control.end(bootScript(plan), () => control.destroy());
+  sendScript(launcher, mountScript(plan));
+  control.end(() => control.destroy());
   const stream = joinPipes(stdin, stdout);
   let lastHeard = 0;
   let asked = false;

@@ -18,12 +18,16 @@ export type Subject = {
   end(reason: WarmboxError): void;
 };
 
-/** One sandbox's limits: what its launcher must apply, and what is done while it runs. */
-export type Confinement = {
+/** What a launcher must apply. */
+export type ProcessLimits = {
   fileBytes: number;
   /** These two are set where no cgroup does their job. */
   processes?: number;
   niceness?: number;
+};
+
+/** What is done about one sandbox's limits while it runs. */
+export type Confinement = {
   watch(subject: Subject): void;
   promote(): void;
   limitHit(): Promise<string | undefined>;
@@ -42,6 +46,12 @@ export function openLimits(host: Host, dataDir: string) {
   const watchMemory = createWatchdog(hostMemoryUse);
   let found: Parents | undefined;
   const cgroups = () => (found ??= ownCgroups());
+
+  const processLimits = ({ limits }: SandboxSpec): ProcessLimits => ({
+    fileBytes: limits.diskMb * MB,
+    processes: cgroups().pids ? undefined : limits.processes,
+    niceness: cgroups().cpu ? undefined : nicenessFor(limits.cpus),
+  });
 
   function confine({ limits, background, create }: SandboxSpec, cgroup: Cgroup): Confinement {
     const parents = cgroups();
@@ -109,9 +119,6 @@ export function openLimits(host: Host, dataDir: string) {
     }
 
     return {
-      fileBytes: limits.diskMb * MB,
-      processes: parents.pids ? undefined : limits.processes,
-      niceness: parents.cpu ? undefined : nicenessFor(limits.cpus),
       watch(watched) {
         subject = watched;
         disk = guardDisk(watched);
@@ -137,5 +144,5 @@ export function openLimits(host: Host, dataDir: string) {
     };
   }
 
-  return { confine, createCgroup: () => createCgroup(cgroups()), sweep: () => sweepCgroups(cgroups()) };
+  return { processLimits, confine, createCgroup: () => createCgroup(cgroups()), sweep: () => sweepCgroups(cgroups()) };
 }
