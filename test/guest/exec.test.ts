@@ -26,6 +26,7 @@ test.each([
   'yes | head -1',
   'ls /proc/self/fd',
   'printenv REPLY OLDPWD',
+  'printf %.1s 日本',
   '-x',
   'printf %d x',
   'exit nonsense',
@@ -53,6 +54,13 @@ test('any value and name of a variable arrives exactly, for that command alone',
     { seed: 1, numRuns: 60 },
   );
   expect((await exec('printenv PLAIN')).exitCode).toBe(1);
+});
+
+test('a command has the variables of the image, and none of those that started the guest', async () => {
+  const own = await startGuest();
+  const names = (await own.sh('env')).match(/^\w+/gm).sort();
+  expect(names).toEqual(['DEBIAN_FRONTEND', 'HOME', 'LANG', 'LOGNAME', 'PATH', 'PWD', 'SHELL', 'SHLVL', 'USER']);
+  expect(Object.keys(own.guest.hello.env)).toEqual(expect.not.arrayContaining(['LC_ALL']));
 });
 
 test('configure reaches a shell that was started before it', async () => {

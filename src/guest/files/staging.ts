@@ -10,7 +10,10 @@ const STAGED_PREFIX = '.warmbox-staged-';
 /** Holds a link to each thing that is half-made, for the next guest to remove if this one is killed. */
 const JOURNAL = `${HOME}/.cache/warmbox/unfinished`;
 
-export const uniqueName = (): string => Math.random().toString(36).slice(2);
+let named = 0;
+
+/** Not by `Math.random`, which a driver may seed alike at every start. */
+export const uniqueName = (): string => `${Date.now().toString(36)}-${named++}`;
 
 export const isStaged = (name: string): boolean => name.startsWith(STAGED_PREFIX);
 

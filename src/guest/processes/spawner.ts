@@ -165,8 +165,8 @@ export async function takeSpawner(env?: Variables): Promise<Spawner> {
 
 /** Takes over the spawner that booted while Node did. */
 export function adoptSpawner(pid: number): void {
-  // The bash that started both has added these.
-  for (const name of ['SHLVL', '_']) delete process.env[name];
+  // These are from the bash that started both.
+  for (const name of ['SHLVL', '_', 'LC_ALL']) delete process.env[name];
   const requests = new Socket({ fd: FIRST_SPAWNER.requests, readable: false });
   new Spawner(pid, requests, new Socket({ fd: FIRST_SPAWNER.replies, writable: false }), true).rest();
 }

@@ -63,9 +63,11 @@ export function startOwner(user, { dataDir = join(user.home, 'data'), env = {}, 
     folderOf: (id) => join(dataDir, 'local/sandboxes', id),
     /** Those of its sandboxes, less the launcher that waits for the next one. */
     processes: () =>
-      childrenOf(child.pid)
-        .filter((pid) => statusOf(pid)?.name === 'bwrap')
-        .flatMap((pid) => [pid, ...descendantsOf(pid)]),
+      childrenOf(child.pid).flatMap((launcher) =>
+        childrenOf(launcher)
+          .filter((pid) => statusOf(pid)?.name === 'bwrap')
+          .flatMap((init) => [launcher, init, ...descendantsOf(init)]),
+      ),
     /** The output of a command that must succeed. */
     async output(id, command) {
       const { exitCode, output } = await owner.run(id, command);

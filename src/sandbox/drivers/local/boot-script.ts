@@ -1,21 +1,16 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { GUEST_LIBRARIES } from '../../../wire/protocol.js';
 import { FIRST_SPAWNER, READ_SCRIPT, SPAWNER_LOOP } from '../../../wire/spawner.js';
 import type { Base } from './base/index.js';
 import { guestEnvironment } from './environment.js';
-import { type Host, readIfThere } from './host.js';
+import type { Host } from './host.js';
 import type { ProcessLimits } from './limits/index.js';
-import { RECORD_FILE } from './process-record.js';
 
-export type MountPlan = { base: Base; folder: string; snapshot?: string };
-
-/** The launcher prints this on stderr when only bubblewrap is left to run. */
-export const MOUNTED = 'warmbox: mounted\n';
-
-export function restsOnSnapshot(folder: string): boolean {
-  return readIfThere(join(folder, 'mounts')).includes('/proc/self/fd/6/');
-}
+/**
+ * V8 searches for primes from its seed as it starts, which takes 1 to 5 ms; from this one it finds them at once. The guest
+ * needs nothing to be unpredictable, as it has no more rights than its workloads.
+ */
+const GUEST = '/.warmbox/guest --v8-pool-size=1 --random-seed=227 /.warmbox/guest.cjs';
 
 export const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -31,9 +26,9 @@ function guestScript({ libraries }: Base): string {
   return [
     // Without job control, a job in the background would ignore SIGINT for good.
     'set -m',
-    `coproc { exec 2>/dev/null; ${SPAWNER_LOOP}; }`,
+    `coproc { exec 2>/dev/null; unset LC_ALL; ${SPAWNER_LOOP}; }`,
     ...(libraries ? [`export LD_LIBRARY_PATH=${GUEST_LIBRARIES}`] : []),
-    `exec /.warmbox/guest --v8-pool-size=1 /.warmbox/guest.cjs ${mode} $COPROC_PID ${coprocessPipes(replies, requests)}`,
+    `exec ${GUEST} ${mode} $COPROC_PID ${coprocessPipes(replies, requests)}`,
   ].join('; ');
 }
 
@@ -55,68 +50,20 @@ export function wrapScript(host: Host, base: Base, { processes, niceness, fileBy
     ...['--args', '7', '--proc', '/proc', '--dev', '/dev'],
     ...['--chdir', '/', '--unsetenv', 'SHLVL', '--info-fd', '3', '--seccomp', '4'],
     ...Object.entries(guestEnvironment(base.nodePrefix)).flatMap((variable) => ['--setenv', ...variable]),
-    ...['/.warmbox/start', '--norc', '-c', guestScript(base)],
+    // Loading a locale would only delay the guest.
+    ...['--setenv', 'LC_ALL', 'C', '/.warmbox/start', '--norc', '-c', guestScript(base)],
   ];
   return [
     'network=$!',
+    // First: the cache may be in /tmp, where the sandbox's own files are about to be.
+    `exec 4<${quote(join(base.runtime, 'seccomp'))}`,
     // Or bubblewrap would go on without it, and leave a pid 1 behind.
-    `coproc { trap 'kill -9 $$' EXIT; ${RUN_NEXT_SCRIPT}; }`,
-    `exec ${coprocessPipes(7, 3)} 4<${quote(join(base.runtime, 'seccomp'))}`,
+    `coproc { trap 'kill -9 $$ 2>&-' EXIT; ${RUN_NEXT_SCRIPT}; }`,
+    `exec ${coprocessPipes(7, 3)}`,
     'wait $network',
     'umask 022; ulimit -c 0',
     // It fails where the host's own limit is lower.
     `ulimit -f ${fileBytes / 1024} 2>/dev/null || :`,
     `exec ${command.map(quote).join(' ')}`,
-  ].join('\n');
-}
-
-/**
- * Mounts the overlays, which not every bubblewrap can, and only then tells bubblewrap where its root is: after a failure
- * the sandbox has no file to run.
- */
-export function mountScript(plan: MountPlan): string {
-  const { base, folder, snapshot } = plan;
-  rmSync(join(folder, 'mounts'), { force: true });
-  writeFileSync(join(folder, 'mounts'), mountTable(plan));
-  const layers = `5<${quote(base.folder)} ${snapshot ? `6<${quote(snapshot)}` : ''}`;
-  return [
-    `cd ${quote(folder)}`,
-    `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers} >&2 || exit`,
-    // overlayfs mounts read-only, with no error, if it cannot make its working folder.
-    "[[ -w mount && -w mount/usr ]] || { echo 'mount: the layers cannot be written to' >&2; exit 1; }",
-    `printf ${quote(MOUNTED)} >&2`,
-    `printf '%s\\0' --bind /tmp / --ro-bind /tmp/.warmbox /.warmbox; exec >>${RECORD_FILE}; trap - EXIT`,
-    // Bubblewrap's account of the sandbox's pid 1.
-    'read -rN4096 || printf %s "$REPLY"',
-  ].join('\n');
-}
-
-/**
- * An fstab, so that one process makes every mount. Layers are named through open folders and the working folder, as
- * mount options can neither be long nor hold every character. A sandbox cannot replace a mount point by a link: each is
- * at the top of its tree and mounted for as long as it runs.
- */
-function mountTable({ base, folder, snapshot }: MountPlan): string {
-  const field = (path: string) =>
-    path.replace(/[ \t\n\\]/g, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, '0')}`);
-  const overlay = (layer: string, target: string, lower: string[]) => {
-    const layers = [...(snapshot ? [`/proc/self/fd/6/${layer}`] : []), `/proc/self/fd/5/${layer}`, ...lower];
-    const folders = `lowerdir=${layers.join(':')},upperdir=${layer},workdir=${layer}.work`;
-    // The source's name tells the cache what is in use. Without `volatile`, each stop would sync the host's filesystem.
-    return `${basename(base.folder)} ${target} overlay ${folders},userxattr,index=off,volatile,nosuid,nodev`;
-  };
-  // overlayfs refuses a lower layer inside another, but cannot tell through a second overlay.
-  if (base.insideUsr) mkdirSync(join(folder, 'view'), { recursive: true });
-  const view = ['empty view tmpfs size=4k', 'usr view overlay lowerdir=/usr:view,userxattr'];
-  return [
-    ...(base.insideUsr ? view : []),
-    overlay('root', 'mount', []),
-    overlay('usr', 'mount/usr', ['/proc/self/fd/5/mask', base.insideUsr ? 'view' : '/usr']),
-    `${field(base.runtime)} mount/.warmbox none bind`,
-    `${field(base.node)} mount/.warmbox/guest none bind`,
-    ...(base.libraries ? [`${field(base.libraries)} mount${GUEST_LIBRARIES} none bind`] : []),
-    // The sandbox's user may not be able to reach the data folder.
-    'mount /tmp none rbind',
-    '',
   ].join('\n');
 }

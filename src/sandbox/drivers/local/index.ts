@@ -3,11 +3,12 @@ import { resolve } from 'node:path';
 import { toWarmboxError, WarmboxError } from '../../../api/errors.js';
 import type { DoctorOptions, Driver, DriverOptions, Finding, RunningSandbox, SandboxSpec } from '../../driver.js';
 import { baseProvider } from './base/index.js';
-import { restsOnSnapshot, wrapScript } from './boot-script.js';
+import { wrapScript } from './boot-script.js';
 import { foldersIn } from './folders.js';
 import { describeHost } from './host.js';
 import { discardLauncher, launcherSupply } from './launchers.js';
 import { openLimits } from './limits/index.js';
+import { restsOnSnapshot } from './mount-script.js';
 import { endAbandonedProcesses, endRecordedProcesses } from './process-record.js';
 import { runSandbox } from './sandbox.js';
 

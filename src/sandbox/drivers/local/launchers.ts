@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import { frameScript } from '../../../wire/spawner.js';
-import { MOUNTED, quote, RUN_NEXT_SCRIPT } from './boot-script.js';
+import { quote, RUN_NEXT_SCRIPT } from './boot-script.js';
 import { type Host, SYSTEM_PATH } from './host.js';
 import type { Cgroup } from './limits/cgroups.js';
+import { MOUNTED } from './mount-script.js';
 import { kill } from './processes.js';
 
 /** A shell in new namespaces and cgroups, with the rights to mount there. It waits for scripts on descriptor 3. */

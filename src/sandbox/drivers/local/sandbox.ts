@@ -1,11 +1,11 @@
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { WarmboxError } from '../../../api/errors.js';
 import type { RunningSandbox } from '../../driver.js';
-import { type MountPlan, mountScript } from './boot-script.js';
 import { workloadEnvironment } from './environment.js';
 import { startFailure } from './explain.js';
 import { type Launcher, sendScript } from './launchers.js';
 import type { Confinement } from './limits/index.js';
+import { type MountPlan, mountScript } from './mount-script.js';
 import { endRecordedProcesses, recordedProcesses, recordLauncher } from './process-record.js';
 import { kill } from './processes.js';
 
