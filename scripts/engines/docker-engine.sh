@@ -5,8 +5,9 @@ set -euo pipefail
 folder=$1 data=$2 tools=$3
 findmnt -no OPTIONS /proc/sys | grep -q '^ro' || { echo "dockerd would change this machine's network: use jail.sh." >&2 && exit 1; }
 
-# A range for documentation, since the network policy would refuse package sources at private addresses.
-ip addr add 198.51.100.1/24 dev lo
+# A range for documentation, since the network policy would refuse package sources at private addresses. A route, as
+# it would refuse an address of the machine's own too.
+ip route add local 198.51.100.0/24 dev lo
 cat >"$folder/daemon.json" <<JSON
 { "data-root": "$data", "storage-driver": "overlay2", "dns": ["198.51.100.1"],
   "runtimes": {

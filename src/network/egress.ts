@@ -32,7 +32,12 @@ export type Egress = {
 };
 
 /** What egress needs of the machine around it. */
-export type Surroundings = { resolve(host: string): Promise<string[]>; env: NodeJS.ProcessEnv };
+export type Surroundings = {
+  resolve?(host: string): Promise<string[]>;
+  env?: NodeJS.ProcessEnv;
+  /** Those of a machine whose interfaces this process cannot see, as from a container. */
+  machineAddresses?(): Promise<string[]>;
+};
 
 /** With a proxy, `addresses` is empty if only the proxy can resolve the name. */
 type Way = { destination: Destination; addresses: string[]; proxy?: URL };
@@ -40,12 +45,13 @@ type Way = { destination: Destination; addresses: string[]; proxy?: URL };
 export function createEgress(
   policy: NetworkPolicy,
   mirrors: Mirrors,
-  { resolve, env }: Surroundings = { resolve: resolveHost, env: process.env },
+  { resolve = resolveHost, env = process.env, machineAddresses }: Surroundings = {},
 ): Egress {
   let rules = rulesOf(policy, mirrors);
   let refusalCount = 0;
   let waiting = 0;
   let closed = false;
+  let machine: string[] = [];
   const refusals: string[] = [];
   const open = new Map<Duplex, Way>();
 
@@ -62,7 +68,11 @@ export function createEgress(
     const unlisted = refuseName(rules, destination);
     if (unlisted) throw refuse(unlisted);
     const resolved = await resolve(host);
-    const own = ownAddresses();
+    // Its private ones stay private, which an allow list reaches by a name such as host.docker.internal.
+    machine = ((await machineAddresses?.()) ?? [])
+      .flatMap((address) => canonicalHost(address) ?? [])
+      .filter((address) => kindOfAddress(address, []) === 'public');
+    const own = [...ownAddresses(), ...machine];
     const objections = resolved.map((address) => refuseAddress(rules, destination, address, own));
     const addresses = resolved.filter((_, index) => objections[index] === undefined);
     if (addresses.length === 0 && objections[0]) throw refuse(objections[0]);
@@ -74,7 +84,7 @@ export function createEgress(
   }
 
   function objectionTo({ destination, addresses }: Way): string | undefined {
-    const own = ownAddresses();
+    const own = [...ownAddresses(), ...machine];
     const objections = addresses.map((address) => refuseAddress(rules, destination, address, own));
     return refuseName(rules, destination) ?? objections.find(Boolean);
   }

@@ -55,6 +55,8 @@ export interface Driver {
   };
   /** A sentence for each of an app's settings that this driver cannot honour. */
   unsupported(settings: { image?: string; limits: Limits; snapshot: boolean }): string[];
+  /** Addresses of the machines that run its sandboxes, where this process may not see them as its own. Never rejects. */
+  machineAddresses?(): Promise<string[]>;
   /** A start is likely in a moment, so whatever can be done for it ahead may begin. */
   expectStart?(): void;
   /** Fails with `SANDBOX_UNAVAILABLE`, and the cure, rather than run anything without isolation. */

@@ -46,7 +46,7 @@ export class Sandbox {
   }
 
   static async start({ driver, mirrors }: Engine, spec: SandboxSpec, app: ResolvedApp): Promise<Sandbox> {
-    const egress = createEgress(app.settings.network, mirrors);
+    const egress = createEgress(app.settings.network, mirrors, { machineAddresses: driver.machineAddresses });
     try {
       return new Sandbox(driver, { ...spec, create: false }, egress, await connect(driver, spec, egress));
     } catch (error) {

@@ -27,6 +27,7 @@ const sh = shell({ cwd: checkout, env, prefix: jail ? [packageFile('scripts/engi
 const compose = (command) => sh(`docker compose -f deploy/compose.yaml ${command}`);
 const warmbox = (command) => sh(`node "${packageFile('dist/cli.cjs')}" --url ${url} ${command}`);
 const healthy = () => expect.poll(() => sh(`curl -fsS ${url}/health`), { timeout: 30_000 }).toContain('ok');
+const MACHINE = '203.0.113.7';
 let printed;
 let sandboxes;
 
@@ -51,6 +52,7 @@ beforeAll(async () => {
   }
   const { sandbox, runtime } = imageSources({});
   if (jail) await sh(`docker rmi --force --no-prune ${sandbox.name} ${runtime.name} || true`);
+  if (jail) await sh(`ip addr replace ${MACHINE}/32 dev lo`);
   printed = await sh(documented('up -d --build'));
   env.WARMBOX_API_KEY = /wb_[\w-]+/.exec(printed)?.[0];
   const query = `select value from meta where name = 'installation'`;
@@ -93,6 +95,14 @@ test("a sandbox installs with apt through the server, and has neither the engine
   expect((await exec('ls /var/run/docker.sock')).stderr).toContain('No such file');
   expect((await exec('curl -sS http://database:5432')).stdout).toContain('The network policy refused database:5432');
 });
+
+// Only the project's own engine has a network that a test may change.
+if (jail) {
+  test("a sandbox is refused the machine's own public address, which the server's container does not have", async () => {
+    const { stdout } = await api('/apps/demo/chats/one/exec', { command: `curl -sS http://${MACHINE}:8099` });
+    expect(stdout).toContain("one of the host's own addresses");
+  });
+}
 
 test("the command line in the server's container makes a key, and reaches the server's chats", async () => {
   env.WARMBOX_API_KEY = JSON.parse(await compose('exec server warmbox key create --json')).key;

@@ -3,10 +3,16 @@ import type { Variables } from '../../../api/chat.js';
 /** Where a container has the runtime image's folder of the same name, read-only. */
 export const RUNTIME_FOLDER = '/.warmbox';
 
+export const NODE_COMMAND = [
+  `${RUNTIME_FOLDER}/guest`,
+  '--library-path',
+  `${RUNTIME_FOLDER}/lib`,
+  `${RUNTIME_FOLDER}/lib/engine`,
+];
+
 /** `attach` serves stdin and stdout and ends with them; `listen` outlives its connections, each made by a `join`. */
 export function guestCommand(mode: 'attach' | 'listen' | 'join'): string[] {
-  const node = [`${RUNTIME_FOLDER}/guest`, '--library-path', `${RUNTIME_FOLDER}/lib`, `${RUNTIME_FOLDER}/lib/engine`];
-  return [...node, '--v8-pool-size=1', `${RUNTIME_FOLDER}/guest.cjs`, mode];
+  return [...NODE_COMMAND, '--v8-pool-size=1', `${RUNTIME_FOLDER}/guest.cjs`, mode];
 }
 
 /** So that ordinary installs work as typed in any image. */

@@ -8,6 +8,7 @@ import { imageVolumes, removeSandbox, reopenContainer } from './containers.js';
 import { connectEngine, engineError, unless } from './engine.js';
 import { findImage, imageProvider, imageSources } from './images.js';
 import { watchMemory } from './limit-watch.js';
+import { machineAddresses } from './machine-addresses.js';
 import { runContainer } from './run.js';
 import { runtimeHolder, sweepRuntimes } from './runtime-volume.js';
 
@@ -103,6 +104,7 @@ export function createDriver(
     name: 'docker',
     can: { snapshot: true, outliveOwner: false, keepSoftware: true, limitProcesses: true },
     unsupported: () => [],
+    machineAddresses: machineAddresses(docker, () => provide(sources.runtime), say),
     start: explained(start),
     remove: explained((id) => removeSandbox(docker, nameOf(id))),
     snapshot: explained(snapshot),

@@ -41,6 +41,7 @@ export function createDriver({ kubernetes: options = {}, installation }: DriverO
   const { api, namespace } = cluster;
   const placement = { ...options, installation };
   const owned = { namespace, labelSelector: `${INSTALLATION_LABEL}=${installation}`, limit: PAGE };
+  const nodeAddresses = new Set<string>();
 
   /** The claim carries the lease too, so that an older owner cannot wake a sandbox that a newer one put to sleep. */
   async function holdClaim(name: string, lease: number): Promise<void> {
@@ -65,6 +66,7 @@ export function createDriver({ kubernetes: options = {}, installation }: DriverO
     if (!isNew) await holdClaim(name, spec.lease);
     for (let tries = 1; ; tries++) {
       const pod = await runningPod(cluster, name, manifest, isNew && tries === 1);
+      for (const { ip } of pod.status?.hostIPs ?? []) nodeAddresses.add(ip);
       try {
         return await joinPod(cluster, name, pod, spec);
       } catch (error) {
@@ -105,6 +107,7 @@ export function createDriver({ kubernetes: options = {}, installation }: DriverO
     name: 'kubernetes',
     can: { snapshot: false, outliveOwner: true, keepSoftware: false, limitProcesses: false },
     unsupported,
+    machineAddresses: async () => [...nodeAddresses],
     start: explained(start),
     remove: explained((id) => remove(objectName(installation, id))),
     snapshot: () => Promise.reject(new WarmboxError('INVALID_INPUT', 'The kubernetes driver makes no snapshots.')),
