@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { WarmboxError } from '../api/errors.js';
 import type { Guest } from '../sandbox/guest.js';
-import type { GuestCalls, ListedFile } from '../wire/protocol.js';
+import { type GuestCalls, type ListedFile, MAX_LISTED_FILES, tooManyToList } from '../wire/protocol.js';
 
-const MAX_ENTRIES = 200_000;
 const MAX_LIST_BYTES = 64 * 2 ** 20;
 
 const listedFileSchema = z.object({
@@ -17,25 +16,20 @@ const listedFileSchema = z.object({
 });
 
 export async function listFiles(guest: Guest, params: GuestCalls['listFiles']['params']): Promise<ListedFile[]> {
-  const tooMany = (): WarmboxError =>
-    new WarmboxError(
-      'LIMIT_EXCEEDED',
-      `${params.path} holds more than ${MAX_ENTRIES} entries. List a smaller folder, or not recursively.`,
-    );
   const chunks: Buffer[] = [];
   let bytes = 0;
   await guest.call('listFiles', params, {
     onData(data) {
       bytes += data.length;
-      if (bytes > MAX_LIST_BYTES) throw tooMany();
+      if (bytes > MAX_LIST_BYTES) throw tooManyToList(params.path);
       chunks.push(data);
     },
   });
   const lines = Buffer.concat(chunks)
     .toString()
-    .split('\n', MAX_ENTRIES + 2)
+    .split('\n', MAX_LISTED_FILES + 2)
     .slice(0, -1);
-  if (lines.length > MAX_ENTRIES) throw tooMany();
+  if (lines.length > MAX_LISTED_FILES) throw tooManyToList(params.path);
   try {
     return lines.map((line) => listedFileSchema.parse(JSON.parse(line)));
   } catch {

@@ -1,4 +1,5 @@
 import type { Variables } from '../api/chat.js';
+import { WarmboxError } from '../api/errors.js';
 import type { Signal } from '../api/inputs.js';
 import type { FileEntry } from '../api/results/chat.js';
 
@@ -12,6 +13,13 @@ export const STATE_FILE = `${HOME}/.fastgpt/agent-skill-entrypoints/state.json`;
 /** Where the guest's Node finds libraries of its own. No workload is given that search path. */
 export const GUEST_LIBRARIES = '/.warmbox/lib';
 export const MAX_STATE_BYTES = 1024 * 1024;
+
+export const MAX_LISTED_FILES = 200_000;
+
+export function tooManyToList(path: string): WarmboxError {
+  const cure = 'List a smaller folder, or not recursively.';
+  return new WarmboxError('LIMIT_EXCEEDED', `${path} holds more than ${MAX_LISTED_FILES} entries. ${cure}`);
+}
 
 /** The lanes of a channel's data. */
 export const STDOUT = 0;

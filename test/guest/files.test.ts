@@ -146,3 +146,19 @@ test("a second archive still leaves setup's files to setup", async () => {
     pack = (await chat.collect('archive', { since: time })).data;
   }
 });
+
+test('a listing past the limit is refused before most of it is described, unless it asks for changes only', async () => {
+  const own = await startGuest();
+  // Links, in memory, since so many files would take long to make.
+  const make =
+    'import os\nfor d in range(201):\n os.mkdir(f"{d}"); open(f"{d}/0", "w")\n for n in range(1, 1000): os.link(f"{d}/0", f"{d}/{n}")';
+  expect((await own.exec(`python3 -c '${make}'`, { cwd: '/dev/shm' })).exitCode).toBe(0);
+  const params = { path: '/dev/shm', recursive: true };
+  let bytes = 0;
+  const onData = (data) => {
+    bytes += data.length;
+  };
+  await expect(own.collect('listFiles', params, { onData })).rejects.toThrow('more than 200000 entries');
+  expect(bytes).toBeLessThan(2_000_000);
+  expect((await own.collect('listFiles', { ...params, modifiedSince: Date.now() + 60_000 })).stdout).toBe('');
+});
