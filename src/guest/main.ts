@@ -1,7 +1,6 @@
 import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { joinStreams } from '../wire/join-streams.js';
-import { GUEST_LIBRARIES } from '../wire/protocol.js';
 import { FIRST_SPAWNER } from '../wire/spawner.js';
 import { serveInContainer } from './listen.js';
 import { adoptSpawner } from './processes/spawner.js';
@@ -9,7 +8,6 @@ import { serveConnection } from './serve.js';
 import { surviveWorkloads } from './survive.js';
 
 surviveWorkloads();
-if (process.env.LD_LIBRARY_PATH === GUEST_LIBRARIES) delete process.env.LD_LIBRARY_PATH;
 const stdio = (): Duplex => joinStreams(new Socket({ fd: 0, writable: false }), new Socket({ fd: 1, readable: false }));
 const [mode = '', spawnerPid] = process.argv.slice(2);
 if (mode === FIRST_SPAWNER.mode) {

@@ -28,3 +28,14 @@ test('many background processes within the limit live on', async () => {
   await chat.exec('for i in $(seq 35); do sleep 556 & done');
   expect(await sleepers(chat, 556)).toBe(35);
 });
+
+test('a flood of threads in one process is ended too', async () => {
+  const chat = await chatWith(box, { limits });
+  const flood =
+    'import threading, time\ntry:\n while 1: threading.Thread(target=time.sleep, args=[99]).start()\nexcept RuntimeError: open("full", "w")';
+  await chat.exec(`mkfifo full; python3 -c '${flood}' >&- 2>&- & : <full`);
+  expect(await chat.exec('echo a | cat')).toMatchObject({
+    stdout: 'a\n',
+    warnings: [expect.stringContaining('python3')],
+  });
+});

@@ -27,6 +27,7 @@ test.each([
   'ls /proc/self/fd',
   'printenv REPLY OLDPWD',
   'printf %.1s 日本',
+  "printf %s '\\n\t\\'",
   '-x',
   'printf %d x',
   'exit nonsense',
@@ -110,7 +111,8 @@ test('a stuck reader blocks only its own command, which can still be cancelled',
 
 test('a timeout ends all that the command started, and nothing else', async () => {
   await exec('sleep 770 &');
-  const escapes = 'setsid sleep 771 & (env -i setsid sleep 772 <&- >&- 2>&- &); (ulimit -m 99999; sleep 773) &';
+  const escapes =
+    'setsid sleep 771 & (env -i setsid sleep 772 <&- >&- 2>&- &); (ulimit -m 99999; timeout 99 sleep 773 &);';
   const result = await exec(`${escapes} echo started; trap '' TERM; sleep 774`, { timeoutMs: 1000 });
   expect(result).toMatchObject({ timedOut: true, exitCode: 124, stdout: 'started\n' });
   expect(await sh("pgrep -af '^sleep 77' | cut -d' ' -f2-")).toBe('sleep 770\n');
@@ -123,6 +125,7 @@ test('a killed command never reports success', async () => {
   expect(await exec('kill -9 $$', { env, stdin: true }, { input: bytes() })).toMatchObject({ exitCode: 137 });
   expect(await exec('kill -35 $$')).toMatchObject({ exitCode: 163, signal: 'signal 35' });
   expect(await exec(`perl -e 'kill 64, $$'`)).toMatchObject({ exitCode: 192, signal: 'signal 64' });
+  expect((await exec('exit 170', { env: { SHELLOPTS: 'xtrace' } })).signal).toBeUndefined();
   expect(await exec('exit 163').then(({ exitCode, signal }) => [exitCode, signal])).toEqual([163, undefined]);
 });
 
@@ -130,6 +133,15 @@ test('a command leads its own process group, and may be stopped and continued', 
   expect(await exec('sleep 760 & kill -- -$$; wait')).toMatchObject({ exitCode: 143 });
   expect(await sh("pgrep -fx 'sleep 760'")).toBe('');
   expect(await sh('(sleep 0.2; kill -CONT $$) & kill -STOP $$; echo went on')).toBe('went on\n');
+});
+
+test("a command's session holds neither the guest nor what earlier commands left", async () => {
+  const own = await startGuest();
+  for (let round = 1; round <= 3; round++) {
+    await own.exec('timeout 99 sleep 762 &');
+    await own.exec('pkill -s 0');
+    expect(await own.sh("pgrep -cfx 'sleep 762'")).toBe(`${round}\n`);
+  }
 });
 
 test('a command that kills or stops its parent ends, and the next one works', async () => {
@@ -140,7 +152,7 @@ test('a command that kills or stops its parent ends, and the next one works', as
 
 test('a sandbox that has lost its bash still wakes, for its files', async () => {
   const own = await startGuest();
-  await own.exec('echo kept > file; rm /usr/bin/bash');
+  await own.exec('echo kept > file; rm /usr/bin/{bash,setsid} /usr/lib/*/libtinfo.so*');
   await own.sandbox.stop();
   const woken = await startGuest({ id: own.id, create: false });
   expect((await woken.collect('readFile', { path: '/workspace/file' })).stdout).toBe('kept\n');

@@ -4,8 +4,8 @@ import { attempt } from '../failures.js';
 import { killTagged } from './kill-tree.js';
 import { liveTags, otherPids, readProc, type Tag, tagOf } from './tags.js';
 
-/** The guest's threads, its spawners and the sandbox's init. */
-const OWN_THREADS = 12;
+/** The guest's and the sandbox's init's. */
+const OWN_THREADS = 10;
 const FULL = 0.9;
 
 let limit = Number.POSITIVE_INFINITY;
@@ -21,18 +21,17 @@ const threadsOf = (pid: number): number => Math.max(1, (attempt(() => statSync(`
  * later command could fork, not even to clean up.
  */
 export async function endFlood(): Promise<Flood | undefined> {
-  const pids = otherPids();
-  if (pids.length < limit / 4) return undefined;
+  const all = otherPids().map((pid) => ({ pid, threads: threadsOf(pid) }));
+  const total = all.reduce((sum, { threads }) => sum + threads, OWN_THREADS);
+  if (total < limit * FULL) return undefined;
   const left = new Map<Tag, { pid: number; processes: number }>();
-  let total = OWN_THREADS;
-  for (const pid of pids) {
-    const [tag, threads] = [tagOf(pid), threadsOf(pid)];
-    total += threads;
-    if (tag !== undefined && !liveTags.has(tag))
-      left.set(tag, { pid, processes: threads + (left.get(tag)?.processes ?? 0) });
+  for (const { pid, threads } of all) {
+    const tag = tagOf(pid);
+    if (tag === undefined || liveTags.has(tag)) continue;
+    left.set(tag, { pid, processes: threads + (left.get(tag)?.processes ?? 0) });
   }
   const flood = [...left].find(([, { processes }]) => processes > total / 2);
-  if (!flood || total < limit * FULL) return undefined;
+  if (!flood) return undefined;
   const [tag, { pid, processes }] = flood;
   const program = readProc(pid, 'comm')?.trim() ?? '';
   await killTagged(tag);

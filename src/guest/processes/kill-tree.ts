@@ -11,10 +11,10 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): boolean {
   return attempt(() => process.kill(pid, signal)) === true;
 }
 
-function statusOf(pid: number): { alive: boolean; parent: number; group: number } {
+export function statusOf(pid: number): { alive: boolean; parent: number; session: number } {
   const stat = readProc(pid, 'stat') ?? ') X';
-  const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return { alive: state !== 'Z' && state !== 'X', parent: Number(parent), group: Number(group) };
+  const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { alive: state !== 'Z' && state !== 'X', parent: Number(parent), session: Number(session) };
 }
 
 /** Stops them all before killing any, or survivors would fork into the room that the dead leave. */
@@ -34,25 +34,25 @@ async function killMatching(matches: (pid: number, found: Set<number>) => boolea
   for (const pid of found) while (statusOf(pid).alive && Date.now() < giveUpAt) await pause(1);
 }
 
-/** Ends a shell and all that it started. Its group and children count too, in case they have changed their tag. */
-export function killTree(shell: number, tag: Tag): Promise<void> {
+/** Ends a shell and all that it started. Its session and children count too, in case they have changed their tag. */
+export function killTree(shell: number, tag: Tag, ownSession?: number): Promise<void> {
   sendSignal(-shell, 'SIGSTOP');
   return killMatching((pid, found) => {
     if (tagOf(pid) === tag) return true;
-    const { parent, group } = statusOf(pid);
-    return group === shell || found.has(parent);
+    const { parent, session } = statusOf(pid);
+    return session === ownSession || found.has(parent);
   });
 }
 
 /** Ends what a shell that has exited left behind. */
 export const killTagged = (tag: Tag): Promise<void> => killMatching((pid) => tagOf(pid) === tag);
 
-/** Ends everything that the guest has started. A container's other processes are not in a group of its making. */
+/** Ends everything that the guest has started. A container's other processes are not in a session of its making. */
 export function killWorkloads(): Promise<void> {
-  const own = statusOf(process.pid).group;
+  const own = statusOf(process.pid).session;
   return killMatching((pid) => {
-    const { parent, group } = statusOf(pid);
-    return group !== own && parent !== 0;
+    const { parent, session } = statusOf(pid);
+    return session !== own && parent !== 0;
   });
 }
 

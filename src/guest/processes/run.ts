@@ -2,12 +2,12 @@ import { statSync } from 'node:fs';
 import type { Variables } from '../../api/chat.js';
 import { WarmboxError } from '../../api/errors.js';
 import type { Channel } from '../../wire/channel.js';
-import { type Exit, WORKSPACE } from '../../wire/protocol.js';
+import { type Exit, type Flood, WORKSPACE } from '../../wire/protocol.js';
 import { attempt } from '../failures.js';
 import { forceFolder } from '../files/remove.js';
 import { openEgress } from '../network.js';
 import { endFlood } from './flood.js';
-import { killTree, pause } from './kill-tree.js';
+import { pause } from './kill-tree.js';
 import type { OutputSink } from './output-pipe.js';
 import { quote } from './scripts.js';
 import type { Shell } from './shell.js';
@@ -69,9 +69,9 @@ async function finishOutput({ stdout, stderr }: Shell): Promise<void> {
 }
 
 /** Runs a script until its shell exits. A timeout or a cancel ends all that it started; otherwise that lives on. */
-export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; tag: Tag }> {
+export async function runJob(job: Job, channel: Channel, earlierFlood?: Flood): Promise<{ exit: Exit; tag: Tag }> {
   checkFolder(job.cwd);
-  const flood = job.isBuiltin ? undefined : await endFlood();
+  const flood = earlierFlood ?? (job.isBuiltin ? undefined : await endFlood());
   const taking = takeShell(job.env, job.stdin === true);
   const [{ shell, prelude }] = await Promise.all([taking, job.isBuiltin || openEgress()]);
   if (job.stdout) shell.stdout.sendTo(job.stdout);
@@ -83,7 +83,7 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   let killing: Promise<void> | undefined;
   let timedOut = false;
   const kill = (): void => {
-    if (!over) killing ??= killTree(shell.pid, shell.tag).then(shell.giveUp, shell.giveUp);
+    if (!over) killing ??= shell.kill();
   };
   const expire = (): void => {
     timedOut = true;
@@ -106,7 +106,7 @@ export async function runJob(job: Job, channel: Channel): Promise<{ exit: Exit; 
   replaceSpare();
   channel.throwIfStopped();
   // Another command killed the spare shell just as it was taken.
-  if (unread && !timedOut && !job.stdin && !job.wasSignalled?.()) return runJob(job, channel);
+  if (unread && !timedOut && !job.stdin && !job.wasSignalled?.()) return runJob(job, channel, flood);
   if (timedOut) return { exit: { exitCode: TIMEOUT_EXIT_CODE, timedOut, flood }, tag: shell.tag };
   return { exit: { exitCode, signal, timedOut, flood }, tag: shell.tag };
 }

@@ -6,8 +6,11 @@ export const MAX_ARGUMENT_BYTES = 128 * 1024;
 
 /** One word of bash, all in printable ASCII and line ends: `read` mangles some other bytes, and counts others in groups. */
 export function quote(text: string): string {
-  const escaped = (run: string): string => `'$'${Buffer.from(run).toString('hex').replace(/../g, '\\x$&')}''`;
-  return `'${text.replaceAll("'", `'\\''`).replace(/[^ -~\n]+/g, escaped)}'`;
+  if (!/[^ -~\n]/.test(text)) return `'${text.replaceAll("'", `'\\''`)}'`;
+  const escaped = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  return `$'${Buffer.from(text)
+    .toString('latin1')
+    .replace(/[^ -~]|['\\]/g, escaped)}'`;
 }
 
 /** Names that a running bash refuses, ignores or acts on, so that they only arrive intact when it starts. */

@@ -5,13 +5,13 @@ import { WarmboxError } from '../../api/errors.js';
 import { READ_SCRIPT } from '../../wire/spawner.js';
 import { explain } from '../failures.js';
 import { imageEnv } from './environment.js';
-import { sendSignal } from './kill-tree.js';
+import { killTree, sendSignal } from './kill-tree.js';
 import { OutputPipe } from './output-pipe.js';
 import { changeEnv } from './scripts.js';
 import { type Ending, SAY_READY, type Spawner, takeSpawner } from './spawner.js';
 import { liveTags, newTag, type Tag, tagCommand } from './tags.js';
 
-/** A bash that is ready, in a process group of its own, and waits to be told what to run. */
+/** A bash that is ready, in a process group and a session of its own, and waits to be told what to run. */
 export type Shell = {
   pid: number;
   tag: Tag;
@@ -23,8 +23,8 @@ export type Shell = {
   hasExited(): boolean;
   /** Once only. */
   run(script: string): void;
-  /** Makes `exited` resolve, even if a workload has stopped the spawner. */
-  giveUp(): void;
+  /** Ends it and all that it started, and makes `exited` resolve even if a workload has stopped the spawner. */
+  kill(): Promise<void>;
 };
 
 // The shell makes its own pipes, and the guest opens their other ends through /proc. A here-string is a pipe without a
@@ -97,11 +97,13 @@ function forkShell(spawner: Spawner, prelude: string, env: Variables, stdin: boo
         if (ending) ending.unread = true;
         else spawner.send(script);
       }
-      function giveUp(): void {
+      async function kill(): Promise<void> {
+        // Once the shell has exited, the spawner's session may be another command's.
+        await killTree(pid, tag, !ending || ending.orphaned ? spawner.pid : undefined).catch(() => {});
         if (!ending) spawner.kill();
       }
       try {
-        shell = { pid, tag, env, exited, hasExited, run, giveUp, ...openEnds(pid, stdin) };
+        shell = { pid, tag, env, exited, hasExited, run, kill, ...openEnds(pid, stdin) };
         resolve(shell);
       } catch (error) {
         sendSignal(pid, 'SIGKILL');

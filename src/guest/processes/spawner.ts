@@ -4,8 +4,9 @@ import type { Variables } from '../../api/chat.js';
 import { FIRST_SPAWNER, frameScript, READ_SCRIPT, SPAWNER_LOOP } from '../../wire/spawner.js';
 import { failure } from '../failures.js';
 import { imageEnv } from './environment.js';
-import { sendSignal } from './kill-tree.js';
+import { sendSignal, statusOf } from './kill-tree.js';
 import { requireTool } from './run-tool.js';
+import { otherPids } from './tags.js';
 
 export type Ending = {
   exitCode: number;
@@ -52,12 +53,20 @@ function signalName(number: number): string {
   return Object.entries(signals).find(([, known]) => known === number)?.[0] ?? `signal ${number}`;
 }
 
+let sessions = new Map<number, number>();
+
+/** Whether anything else is in the session that `leader` leads. Each process is looked at once. */
+function hasCompany(leader: number): boolean {
+  sessions = new Map(otherPids().map((pid) => [pid, sessions.get(pid) ?? statusOf(pid).session]));
+  return [...sessions].some(([pid, session]) => session === leader && pid !== leader);
+}
+
 /** Those that have the image's environment, and no shell. */
 const idle: Spawner[] = [];
 
 /**
- * A bash that forks one shell at a time and waits for it. It forks several times faster than Node does, and Node would
- * report a death by a real-time signal as exit 0.
+ * A bash that leads a session, forks one shell at a time and waits for it. It forks several times faster than Node does,
+ * and Node would report a death by a real-time signal as exit 0.
  */
 export class Spawner {
   private child: Child | undefined;
@@ -67,7 +76,7 @@ export class Spawner {
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly pid: number,
+    readonly pid: number,
     private readonly requests: Writable,
     replies: Readable,
     private readonly isShared: boolean,
@@ -107,7 +116,7 @@ export class Spawner {
     this.idleTimer = setTimeout(() => this.retire(), IDLE_MS);
   }
 
-  private retire(): void {
+  retire(): void {
     if (idle.includes(this)) idle.splice(idle.indexOf(this), 1);
     clearTimeout(this.idleTimer);
     this.requests.destroy();
@@ -122,7 +131,7 @@ export class Spawner {
       // Bash would go on trying for 15 s.
       this.child?.onFailure(failure('EAGAIN', 'bash'));
       this.kill();
-    } else this.hasComplained = true;
+    } else if (/^\w+: /.test(line)) this.hasComplained = true;
   }
 
   private exited(exitCode: number): void {
@@ -146,8 +155,11 @@ export class Spawner {
 
 /** A spawner with exactly `env` for one shell, or else any that has the image's environment. */
 export async function takeSpawner(env?: Variables): Promise<Spawner> {
-  const waiting = env ? undefined : idle.pop();
-  if (waiting) return waiting;
+  for (let waiting = env ? undefined : idle.pop(); waiting; waiting = idle.pop()) {
+    // A command's session must be its own, or its timeout and its `pkill -s 0` would end an earlier one's servers.
+    if (!hasCompany(waiting.pid)) return waiting;
+    waiting.retire();
+  }
   const { spawn } = await import('node:child_process');
   return new Promise((resolve, reject) => {
     // With a socket as its stdin, bash would read ~/.bashrc.
@@ -166,7 +178,7 @@ export async function takeSpawner(env?: Variables): Promise<Spawner> {
 /** Takes over the spawner that booted while Node did. */
 export function adoptSpawner(pid: number): void {
   // These are from the bash that started both.
-  for (const name of ['SHLVL', '_', 'LC_ALL']) delete process.env[name];
+  for (const name of ['SHLVL', '_', 'LC_ALL', 'LD_LIBRARY_PATH']) delete process.env[name];
   const requests = new Socket({ fd: FIRST_SPAWNER.requests, readable: false });
   new Spawner(pid, requests, new Socket({ fd: FIRST_SPAWNER.replies, writable: false }), true).rest();
 }

@@ -12,6 +12,8 @@ import type { ProcessLimits } from './limits/index.js';
  */
 const GUEST = '/.warmbox/guest --v8-pool-size=1 --random-seed=227 /.warmbox/guest.cjs';
 
+const TOOLS = '/.warmbox/tools';
+
 export const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Bash that runs the next script that the owner sends to a launcher. */
@@ -23,11 +25,11 @@ const coprocessPipes = (from: number, to: number) => `${from}</dev/fd/\${COPROC[
 /** Becomes the guest, after starting its first spawner on the side, which Node is slow to do. */
 function guestScript({ libraries }: Base): string {
   const { mode, replies, requests } = FIRST_SPAWNER;
+  const spawner = `unset LC_ALL LD_LIBRARY_PATH; SHLVL=1; ${SPAWNER_LOOP}`;
   return [
-    // Without job control, a job in the background would ignore SIGINT for good.
-    'set -m',
-    `coproc { exec 2>/dev/null; unset LC_ALL; ${SPAWNER_LOOP}; }`,
-    ...(libraries ? [`export LD_LIBRARY_PATH=${GUEST_LIBRARIES}`] : []),
+    // A job in the background would otherwise ignore these for good.
+    `coproc { trap - INT QUIT; exec ${TOOLS}/setsid ${TOOLS}/bash --norc -c ${quote(spawner)} 2>/dev/null; }`,
+    libraries ? `LD_LIBRARY_PATH=${GUEST_LIBRARIES}` : 'unset LD_LIBRARY_PATH',
     `exec ${GUEST} ${mode} $COPROC_PID ${coprocessPipes(replies, requests)}`,
   ].join('; ');
 }
@@ -51,7 +53,8 @@ export function wrapScript(host: Host, base: Base, { processes, niceness, fileBy
     ...['--chdir', '/', '--unsetenv', 'SHLVL', '--info-fd', '3', '--seccomp', '4'],
     ...Object.entries(guestEnvironment(base.nodePrefix)).flatMap((variable) => ['--setenv', ...variable]),
     // Loading a locale would only delay the guest.
-    ...['--setenv', 'LC_ALL', 'C', '/.warmbox/start', '--norc', '-c', guestScript(base)],
+    ...['--setenv', 'LC_ALL', 'C', '--setenv', 'LD_LIBRARY_PATH', TOOLS],
+    ...[`${TOOLS}/bash`, '--norc', '-c', guestScript(base)],
   ];
   return [
     'network=$!',

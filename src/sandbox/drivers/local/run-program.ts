@@ -29,6 +29,11 @@ export async function runProgram(program: string, args: string[]): Promise<void>
   throw new WarmboxError(code, `${program} failed: ${stderr}`);
 }
 
+export async function librariesOf(program: string): Promise<[name: string, path: string][]> {
+  const { stdout } = await tryProgram('ldd', [program]);
+  return [...stdout.matchAll(/(\S+) => (\/.*) \(0x/g)].map(([, name = '', path = '']) => [name, path]);
+}
+
 /** Deletes a tree that a sandbox made. Unlike `fs.rm`, these programs cope with any depth; neither follows a link. */
 export async function deleteTree(path: string): Promise<void> {
   if (process.getuid?.() !== 0) await tryProgram('chmod', ['-R', 'u+rwX', '--', path]);

@@ -19,6 +19,8 @@ const HOST_STATE = [
 ];
 const TRUST_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'PIP_CERT'];
 
+export const START_TOOLS = ['/bin/bash', '/usr/bin/setsid'];
+
 export const NODE_PREFIX = dirname(dirname(process.execPath));
 /** Where a sandbox finds a Node that the host keeps outside /usr, as nvm does. */
 export const COPIED_NODE = '/opt/node';
@@ -67,7 +69,7 @@ export function baseProvider(host: Host, dataDir: string): () => Promise<Base> {
   return async () => {
     const guestVersion = versionOf(guest);
     if (!guestVersion) throw new WarmboxError('SANDBOX_UNAVAILABLE', `${guest} is missing. Run "npm run build".`);
-    const runtime = await ensure('runtime', [guestVersion, ...[process.execPath, '/bin/bash'].map(versionOf)]);
+    const runtime = await ensure('runtime', [guestVersion, ...[process.execPath, ...START_TOOLS].map(versionOf)]);
     const folder = await ensure('base', [hidden, watched.map(versionOf)]);
     return {
       folder,

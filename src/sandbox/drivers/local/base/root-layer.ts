@@ -18,7 +18,7 @@ import { CA_BUNDLE_PATH, hostCaBundle } from '../../../../network/host-trust.js'
 import { HOME } from '../../../../wire/protocol.js';
 import { readIfThere } from '../host.js';
 import { namesIn } from '../processes.js';
-import { runProgram, tryProgram } from '../run-program.js';
+import { librariesOf, runProgram } from '../run-program.js';
 import { aptSources } from './apt-sources.js';
 import { type BasePlan, COPIED_NODE, NODE_PREFIX } from './index.js';
 import { FOLDERS, SETTINGS } from './own-files.js';
@@ -135,9 +135,7 @@ function accounts(): Record<string, string> {
 async function copyNode(to: string): Promise<void> {
   for (const folder of ['bin', 'lib']) mkdirSync(join(to, folder), { recursive: true });
   // conda's and Homebrew's builds keep most of Node in libraries of their own.
-  for (const [, name = '', path = ''] of (await tryProgram('ldd', [process.execPath])).stdout.matchAll(
-    /(\S+) => (\/.*) \(0x/g,
-  )) {
+  for (const [name, path] of await librariesOf(process.execPath)) {
     if (!/^\/(usr\/)?lib(64)?\//.test(path))
       await runProgram('cp', ['-L', '--reflink=auto', path, join(to, 'lib', name)]);
   }

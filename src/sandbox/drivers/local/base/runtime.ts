@@ -1,8 +1,9 @@
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { packageFile } from '../../../../package-files.js';
-import { runProgram } from '../run-program.js';
+import { librariesOf, runProgram } from '../run-program.js';
 import { seccompFilter } from '../seccomp.js';
+import { START_TOOLS } from './index.js';
 
 const SCRIPT = "const { readFileSync: read } = require('node:fs'), { Script } = require('node:vm');";
 
@@ -21,6 +22,15 @@ setFlagsFromString('--lazy');
 require('node:fs').writeFileSync(folder + '/bytecode', script.createCachedData());
 `;
 
+/** What starts the guest, so that a sandbox that has lost or broken its own copies still starts. Node needs the rest too. */
+async function copyTools(folder: string): Promise<void> {
+  mkdirSync(folder);
+  for (const path of START_TOOLS) copyFileSync(path, join(folder, basename(path)));
+  for (const [name, path] of await librariesOf('/bin/bash')) {
+    if (!/^lib(?:c|dl)\./.test(name)) copyFileSync(path, join(folder, name));
+  }
+}
+
 /** Fills the folder that becomes `/.warmbox`. */
 export async function fillRuntime(folder: string): Promise<void> {
   const guest = readFileSync(packageFile('dist/guest.cjs'), 'utf8');
@@ -28,8 +38,7 @@ export async function fillRuntime(folder: string): Promise<void> {
   // Node and its libraries are mounted here.
   mkdirSync(join(folder, 'lib'));
   writeFileSync(join(folder, 'guest'), '');
-  // A bash of its own, so that a sandbox that has lost or broken its copy still starts.
-  copyFileSync('/bin/bash', join(folder, 'start'));
+  await copyTools(join(folder, 'tools'));
   writeFileSync(join(folder, 'guest.cjs'), LOADER);
   writeFileSync(join(folder, 'source.js'), `(function (require, module, exports) {${guest}\n})`);
   await runProgram(process.execPath, ['-e', COMPILER, folder]);
