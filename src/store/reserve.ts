@@ -10,6 +10,8 @@ const FULL_BYTES = 256 * 1024;
 /** A file that holds space back. Deleting a chat takes writes, so without it a full disk could never be cured. */
 export class Reserve {
   private readonly file: string;
+  private spenders = 0;
+  private spent = 0;
 
   constructor(private readonly dataDir: string) {
     this.file = join(dataDir, 'reserve');
@@ -31,15 +33,17 @@ export class Reserve {
 
   /** Gives all of it to work that frees space, if the disk is full. */
   async spendOn<T>(store: Store, work: () => Promise<T>): Promise<T> {
-    const before = this.size;
-    if (before === 0 || this.freeBytes >= FULL_BYTES) return work();
-    await store.holdCheckpoints(true);
-    this.resize(0);
+    if (this.spenders === 0 && (this.size === 0 || this.freeBytes >= FULL_BYTES)) return work();
+    if (this.spenders++ === 0) this.spent = this.size;
     try {
+      await store.holdCheckpoints(true);
+      this.resize(0);
       return await work();
     } finally {
-      this.resize(before);
-      await this.refill(store);
+      if (--this.spenders === 0) {
+        this.resize(this.spent);
+        await this.refill(store);
+      }
     }
   }
 
@@ -52,8 +56,9 @@ export class Reserve {
   }
 
   private get freeBytes(): number {
-    const { bavail, bsize } = statfsSync(this.dataDir);
-    return bavail * bsize;
+    const { bavail, bfree, bsize } = statfsSync(this.dataDir);
+    // Root may also use the blocks that the filesystem keeps for it.
+    return (process.getuid?.() === 0 ? bfree : bavail) * bsize;
   }
 
   private resize(bytes: number): void {
