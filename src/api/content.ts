@@ -3,6 +3,17 @@ import { WarmboxError } from './errors.js';
 
 const encoder = new TextEncoder();
 
+/**
+ * Whether `data` is `Content`. A Node stream that fails before it is read would end the caller's process, so this also
+ * keeps its error for the reader.
+ */
+export function acceptContent(data: unknown): data is Content {
+  if (typeof data === 'string' || data instanceof Uint8Array || data instanceof Blob) return true;
+  const stream: { on?(event: 'error', listener: () => void): unknown } = Object(data);
+  stream.on?.('error', () => {});
+  return Symbol.asyncIterator in stream;
+}
+
 /** Any `Content` as a stream of bytes. */
 export async function* chunksOf(content: Content): AsyncGenerator<Uint8Array> {
   if (typeof content === 'string') yield encoder.encode(content);

@@ -31,10 +31,10 @@ export class WarmboxError extends Error {
   }
 }
 
-/** The `code` of a system or database error, such as `ENOENT`. */
 /** What a server answers, as `SERVER_UNAVAILABLE`, to a call that it has not begun. */
 export const SHUTTING_DOWN = 'The server is shutting down. Try again.';
 
+/** The `code` of a system or database error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Content } from './chat.js';
+import { acceptContent } from './content.js';
 import { limit } from './parse-input.js';
 
 /** The app of chats that carry their own settings, as `warmbox run` makes without `--app`. */
@@ -173,14 +174,7 @@ export const keyInputSchema = z.strictObject({
 });
 export type KeyInput = z.input<typeof keyInputSchema>;
 
-export const contentSchema = z.custom<Content>(
-  (data) =>
-    typeof data === 'string' ||
-    data instanceof Uint8Array ||
-    data instanceof Blob ||
-    Symbol.asyncIterator in Object(data),
-  'must be text, bytes, a Blob or a stream',
-);
+export const contentSchema = z.custom<Content>(acceptContent, 'must be text, bytes, a Blob or a stream');
 
 /** Browsers and other programs often send a whole path as a file's name. Only its last part counts. */
 export const attachmentNameSchema = plainText

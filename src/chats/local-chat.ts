@@ -113,7 +113,10 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
     },
     endTurn: () =>
       use(async (session) => {
-        session.turn = { env: {}, secrets: {} };
+        // After the turns that came before it, and before later commands. It need not wait for their setups.
+        void session.inTurn(async () => {
+          session.turn = { env: {}, secrets: {} };
+        });
         if (!session.lease.isSure) await session.lease.otherHolder(await findChat(store.db, ref));
       }),
     async exec(command, options = {}) {

@@ -1,5 +1,5 @@
 import type { Content } from '../api/chat.js';
-import { chunksOf } from '../api/content.js';
+import { acceptContent, chunksOf } from '../api/content.js';
 import { toWarmboxError, WarmboxError } from '../api/errors.js';
 import type { Body } from './transport.js';
 
@@ -17,7 +17,7 @@ function isWhole(content: unknown): content is string | Uint8Array | Blob {
 }
 
 export function checked(content: Content | undefined): Content {
-  if (content !== undefined && (isWhole(content) || Symbol.asyncIterator in Object(content))) return content;
+  if (acceptContent(content)) return content;
   throw new WarmboxError('INVALID_INPUT', 'Invalid data. must be text, bytes, a Blob or a stream');
 }
 

@@ -1,6 +1,7 @@
 import type { Chat, PrepareOptions, Process } from '../api/chat.js';
 import type { InputOf } from '../api/operations/index.js';
 import type { PathParams } from '../api/operations/routes.js';
+import { rethrowEndingTurn } from '../api/refused-turn.js';
 import type { Remote } from './remote.js';
 import { remoteFetch } from './remote-fetch.js';
 import { remoteWorkspace } from './remote-workspace.js';
@@ -22,18 +23,22 @@ function remoteProcess(remote: Remote, chat: PathParams, id: string): Process {
 
 export function remoteChat(remote: Remote, app: string, id: string): Chat {
   const at = { app, chat: id };
-  return {
+  // This side too may refuse a turn.
+  const refused = (error: unknown): Promise<never> => rethrowEndingTurn(error, () => chat);
+  const chat: Chat = {
     app,
     id,
     ...remoteWorkspace(remote, at),
     async prepare({ onEvent, signal, ...turn } = {}) {
       const parts = turn.files?.map(({ data }) => data);
-      return remote.call('chat.prepare', at, turnInput(turn), { parts, onEvent, signal });
+      return remote.call('chat.prepare', at, turnInput(turn), { parts, onEvent, signal }).catch(refused);
     },
     endTurn: () => remote.run('chat.endTurn', at, {}),
     async send(message, { onEvent, signal, shell, ...turn } = {}) {
       const parts = turn.files?.map(({ data }) => data);
-      return remote.call('chat.send', at, { message, shell, ...turnInput(turn) }, { parts, onEvent, signal });
+      return remote
+        .call('chat.send', at, { message, shell, ...turnInput(turn) }, { parts, onEvent, signal })
+        .catch(refused);
     },
     spawn: async (command, { cwd, env, timeoutMs } = {}) =>
       (await remote.call('chat.spawn', at, { command, cwd, env, timeoutMs })).id,
@@ -47,4 +52,5 @@ export function remoteChat(remote: Remote, app: string, id: string): Chat {
     clear: () => remote.run('chat.clear', at, {}),
     remove: () => remote.run('chat.remove', at, {}),
   };
+  return chat;
 }

@@ -42,7 +42,11 @@ export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
       wait: (options) => route((to) => to.process(id).wait(options)),
       kill: (signal) => route((to) => to.process(id).kill(signal)),
     }),
-    fetch: (port, request, init) => route((to) => to.fetch(port, request, init), uploads),
+    fetch: (port, request, init) =>
+      route((to) => to.fetch(port, request, init), {
+        uploads: true,
+        once: request instanceof Request && !!request.body,
+      }),
     send: (message, options) =>
       route((to) => to.send(message, options), { uploads: !!options?.files?.length }).catch(refused),
     messages: (page) => route((to) => to.messages(page)),

@@ -12,11 +12,13 @@ export type RouteOptions = {
   repeatable?: boolean;
   /** It sends data that may be a stream, which can be read only once. */
   uploads?: boolean;
+  /** Even a try that sends nothing uses its arguments up. */
+  once?: boolean;
 };
 
 /** Whether a server that is shutting down turned the call away untouched. */
-function wasTurnedAway(error: unknown, { uploads }: RouteOptions): boolean {
-  if (!(error instanceof WarmboxError)) return false;
+function wasTurnedAway(error: unknown, { uploads, once }: RouteOptions): boolean {
+  if (once || !(error instanceof WarmboxError)) return false;
   return codeOf(error.cause) === 'ECONNREFUSED' || (!uploads && error.message === SHUTTING_DOWN);
 }
 

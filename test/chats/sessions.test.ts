@@ -135,3 +135,11 @@ test('a cancelled setup does not make the next one run wake commands', async () 
   await expect(chat.prepare({ signal: cancel.signal, onEvent })).rejects.toMatchObject({ code: 'CANCELLED' });
   expect(await output(chat, 'ls woken 2>/dev/null; true')).toBe('');
 });
+
+test('endTurn also ends a turn that is still waiting for another', async () => {
+  const chat = await chatWith(await openBox(), { startupScript: 'sleep 0.3' });
+  const turns = [chat.prepare(), chat.prepare({ env: { WHO: 'queued' } })];
+  await chat.endTurn();
+  await Promise.all(turns);
+  expect(await output(chat, 'echo "[$WHO]"')).toBe('[]');
+});

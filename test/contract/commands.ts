@@ -22,6 +22,7 @@ const commands = [
 const endsOfTurns = [
   ['endTurn', (chat) => chat.endTurn()],
   ['a bad attachment', (chat) => failureOf(() => chat.prepare({ files: [{ name: '..', data: '' }] }))],
+  ['an attachment with no data', (chat) => failureOf(() => chat.prepare({ files: [{ name: 'a' }] }))],
   ['a bad variable', (chat) => failureOf(() => chat.prepare({ env: { 'A B': '1' } }))],
   ['a message that is no text', (chat) => failureOf(() => chat.send(42))],
 ];

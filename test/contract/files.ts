@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
+import { tempFolder } from '../support/folders.js';
 import { codeOf, failureOf, newChat } from './context.js';
 
 export function fileContract(context) {
@@ -18,6 +21,14 @@ export function fileContract(context) {
       expect(await codeOf(() => chat.files.read(path))).toBe('NOT_FOUND');
     },
   );
+
+  test("a caller's stream that fails before it is read fails the call, and not the process", async () => {
+    const asleep = await newChat(context.box);
+    const missing = () => createReadStream(join(tempFolder(), 'missing'));
+    await expect(asleep.files.write('file', missing())).rejects.toThrow('ENOENT');
+    await asleep.sleep();
+    await expect(asleep.prepare({ files: [{ name: 'file', data: missing() }] })).rejects.toThrow('ENOENT');
+  });
 
   test('large and empty files stream both ways', async () => {
     const data = randomBytes(10_000_000);
