@@ -6,7 +6,8 @@ export const MAX_ARGUMENT_BYTES = 128 * 1024;
 
 /** One word of bash, all in printable ASCII and line ends: `read` mangles some other bytes, and counts others in groups. */
 export function quote(text: string): string {
-  if (!/[^ -~\n]/.test(text)) return `'${text.replaceAll("'", `'\\''`)}'`;
+  // One pair of quotes in any case: bash takes quadratic time over a word of many.
+  if (!/[^ -~\n]|'/.test(text)) return `'${text}'`;
   const escaped = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
   return `$'${Buffer.from(text)
     .toString('latin1')
