@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { urlToHttpOptions } from 'node:url';
 import { chunksOf } from '../api/content.js';
+import { codeOf } from '../api/errors.js';
 import { TERMINAL_PROTOCOL } from '../api/operations/wire.js';
 import type { ConnectOptions } from '../api/warmbox.js';
-import type { Body, HttpReply, Transport } from './transport.js';
+import type { Body, HttpReply, HttpRequest, Transport } from './transport.js';
 
 // Below the server's keep-alive time, so that no request goes out on a connection that is being closed.
 const IDLE_MS = 30_000;
@@ -18,25 +19,36 @@ export async function nodeTransport({ url, apiKey }: ConnectOptions): Promise<Tr
   const { hostname, port } = urlToHttpOptions(base);
   const prefix = base.pathname.replace(/\/$/, '');
   const authorization = apiKey ? `Bearer ${apiKey}` : undefined;
+  let isClosed = false;
   const sockets = new Set<{ terminate(): void }>();
+
+  function send(wanted: HttpRequest): Promise<HttpReply> {
+    const { method, path, headers, body, signal, repeatable } = wanted;
+    return new Promise((resolve, reject) => {
+      if (authorization) headers.authorization = authorization;
+      const options = { agent, hostname, port, method, path: prefix + path, headers, signal };
+      const request = http.request({ ...options, maxHeaderSize: MAX_HEADER_BYTES });
+      let received: IncomingMessage | undefined;
+      request.on('error', (error) => {
+        // A server that stops or has been idle may close a connection just as it is used again.
+        const wasStale = request.reusedSocket && !received && codeOf(error) === 'ECONNRESET';
+        if (wasStale && repeatable && !isClosed) resolve(send(wanted));
+        else reject(error);
+      });
+      request.on('response', (response) => {
+        received = response;
+        // The server may answer before it has read everything: a refusal, or a command that ignores its stdin.
+        if (!request.writableEnded) response.on('end', () => request.writableEnded || request.destroy());
+        resolve(replyOf(response));
+      });
+      if (body === undefined || typeof body === 'string' || body instanceof Uint8Array) request.end(body);
+      else upload(request, body).catch((error) => (received ?? request).destroy(error));
+    });
+  }
 
   return {
     url,
-    request: ({ method, path, headers, body, signal }) =>
-      new Promise((resolve, reject) => {
-        if (authorization) headers.authorization = authorization;
-        const options = { agent, hostname, port, method, path: prefix + path, headers, signal };
-        const request = http.request({ ...options, maxHeaderSize: MAX_HEADER_BYTES });
-        let received: IncomingMessage | undefined;
-        request.on('error', reject).on('response', (response) => {
-          received = response;
-          // The server may answer before it has read everything: a refusal, or a command that ignores its stdin.
-          if (!request.writableEnded) response.on('end', () => request.writableEnded || request.destroy());
-          resolve(replyOf(response));
-        });
-        if (body === undefined || typeof body === 'string' || body instanceof Uint8Array) request.end(body);
-        else upload(request, body).catch((error) => (received ?? request).destroy(error));
-      }),
+    request: send,
 
     async openSocket(path, listener) {
       const { WebSocket } = await import('ws');
@@ -62,6 +74,7 @@ export async function nodeTransport({ url, apiKey }: ConnectOptions): Promise<Tr
     },
 
     close() {
+      isClosed = true;
       agent.destroy();
       for (const socket of sockets) socket.terminate();
     },

@@ -31,7 +31,8 @@ export function remoteChat(remote: Remote, app: string, id: string): Chat {
     ...remoteWorkspace(remote, at),
     async prepare({ onEvent, signal, ...turn } = {}) {
       const parts = turn.files?.map(({ data }) => data);
-      return remote.call('chat.prepare', at, turnInput(turn), { parts, onEvent, signal }).catch(refused);
+      const repeatable = !parts?.length && !turn.rerun;
+      return remote.call('chat.prepare', at, turnInput(turn), { parts, onEvent, signal, repeatable }).catch(refused);
     },
     endTurn: () => remote.run('chat.endTurn', at, {}),
     async send(message, { onEvent, signal, shell, ...turn } = {}) {

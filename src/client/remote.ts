@@ -1,5 +1,5 @@
 import type { Content } from '../api/chat.js';
-import { cancelled, codeOf, errorCodes, messageOf, WarmboxError } from '../api/errors.js';
+import { cancelled, codeOf, errorCodes, messageOf, SHUTTING_DOWN, WarmboxError } from '../api/errors.js';
 import type { EventOf, InputOf, ResultOf } from '../api/operations/index.js';
 import { escapeSegment, type OperationName, type PathParams, routes } from '../api/operations/routes.js';
 import { BYTES, EVENT_STREAM, PARTS, type WireError } from '../api/operations/wire.js';
@@ -13,10 +13,14 @@ export type CallOptions<Name extends OperationName> = {
   parts?: Content[];
   headers?: Record<string, string>;
   signal?: AbortSignal;
+  /** Making it twice is harmless, as with every GET. */
+  repeatable?: boolean;
   onEvent?: (event: EventOf<Name>) => unknown;
 };
 
 type Call<Name extends OperationName> = [name: Name, at: PathParams, input: InputOf<Name>, options?: CallOptions<Name>];
+
+const MAX_TRIES = 3;
 
 /** Calls the operations of the table on one server. */
 export class Remote {
@@ -76,9 +80,15 @@ export class Remote {
   async #send<Name extends OperationName>(...[name, at, input, options = {}]: Call<Name>): Promise<HttpReply> {
     if (options.signal?.aborted) throw cancelled();
     const { method } = routes[name];
-    const { upload, parts, signal } = options;
+    const { upload, parts, signal, repeatable = method === 'GET' } = options;
     const isUpload = 'upload' in options;
-    const request: HttpRequest = { method, path: pathOf(name, at), headers: { ...options.headers }, signal };
+    const request: HttpRequest = {
+      method,
+      path: pathOf(name, at),
+      headers: { ...options.headers },
+      signal,
+      repeatable,
+    };
     if (method === 'GET' || method === 'DELETE' || isUpload) request.path += queryOf(input);
     if (isUpload) {
       request.headers['content-type'] = BYTES;
@@ -88,9 +98,13 @@ export class Remote {
       request.body = parts?.length ? partsBody([JSON.stringify(input), ...parts.map(checked)]) : JSON.stringify(input);
     }
     if (options.onEvent) request.headers.accept = EVENT_STREAM;
-    const reply = await this.transport.request(request);
-    if (reply.status >= 300) throw errorOf(reply.status, await reply.text());
-    return reply;
+    for (let tries = 1; ; tries++) {
+      const reply = await this.transport.request(request);
+      if (reply.status < 300) return reply;
+      const error = errorOf(reply.status, await reply.text());
+      // That replica has not begun the call, and has closed the connection. A new one may lead to another.
+      if (error.message !== SHUTTING_DOWN || typeof request.body === 'object' || tries === MAX_TRIES) throw error;
+    }
   }
 
   #explain(error: unknown, signal?: AbortSignal): WarmboxError {

@@ -9,6 +9,7 @@ export type HttpRequest = {
   headers: Record<string, string>;
   body?: Body;
   signal?: AbortSignal;
+  repeatable?: boolean;
 };
 
 export type HttpReply = {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { SHUTTING_DOWN } from '../../src/api/errors.js';
 import { connect } from '../../src/client/connect.js';
 
 async function connectTo(handler, path = '') {
@@ -69,4 +70,30 @@ test('the Node client loads nothing of the server, the store or zod', async () =
   }
   expect(loaded).toContain('src/client/remote.ts');
   expect([...loaded].filter((path) => !/^(src\/(client|api)\/|node:|\..*\.js$)/.test(path))).toEqual([]);
+});
+
+test('a connection that closes as it is used again costs no turn, but a command is never sent twice', async () => {
+  const used = new WeakSet();
+  const seen = [];
+  const { box } = await connectTo((request, response) => {
+    seen.push(request.url.split('/').at(-1));
+    if (used.has(request.socket)) return request.socket.resetAndDestroy();
+    used.add(request.socket);
+    response.end('{}');
+  });
+  const chat = box.chat('a', 'b');
+  await chat.prepare();
+  await chat.prepare();
+  await expect(chat.exec('once')).rejects.toMatchObject({ code: 'SERVER_UNAVAILABLE' });
+  expect(seen).toEqual(['prepare', 'prepare', 'prepare', 'exec']);
+});
+
+test('a call that a stopping replica turns away is made again on a new connection', async () => {
+  let calls = 0;
+  const { box } = await connectTo((_request, response) => {
+    if (++calls > 1) return response.end('{"exitCode":0}');
+    const error = { code: 'SERVER_UNAVAILABLE', message: SHUTTING_DOWN };
+    response.writeHead(503, { connection: 'close' }).end(JSON.stringify({ error }));
+  });
+  expect(await box.chat('a', 'b').exec('true')).toEqual({ exitCode: 0 });
 });
