@@ -4,14 +4,16 @@ import { requireTool } from './run-tool.js';
 /** Linux refuses an argument or variable of this size. */
 export const MAX_ARGUMENT_BYTES = 128 * 1024;
 
+function escapeBytes(text: string): string {
+  const escaped = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  return Buffer.from(text)
+    .toString('latin1')
+    .replace(/[^ -~]|['\\]/g, escaped);
+}
+
 /** One word of bash, all in printable ASCII and line ends: `read` mangles some other bytes, and counts others in groups. */
 export function quote(text: string): string {
-  // One pair of quotes in any case: bash takes quadratic time over a word of many.
-  if (!/[^ -~\n]|'/.test(text)) return `'${text}'`;
-  const escaped = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  return `$'${Buffer.from(text)
-    .toString('latin1')
-    .replace(/[^ -~]|['\\]/g, escaped)}'`;
+  return /[^ -~\n]|'/.test(text) ? `$'${escapeBytes(text)}'` : `'${text}'`;
 }
 
 /** Names that a running bash refuses, ignores or acts on, so that they only arrive intact when it starts. */
@@ -52,7 +54,8 @@ export function commandScript(command: string, env: Variables): { script: string
   if (Buffer.byteLength(command) >= MAX_ARGUMENT_BYTES) {
     // Too long to be an argument. Under eval only the wording of syntax errors and traces differs.
     const reader = freshBash('-c', 'eval "exec 3<&-; $(</dev/fd/3)"');
-    return { script: `${reader} 3< <(printf %s ${quote(command)})`, isBuiltin: false };
+    // Not `quote`: bash takes quadratic time over a word of many apostrophes.
+    return { script: `${reader} 3< <(printf %b '${escapeBytes(command)}')`, isBuiltin: false };
   }
   const exact = freshBash('-c', '--', command);
   const mayBeSimple = command.length <= MAX_SIMPLE_LENGTH && env.BASH_ENV === undefined && !command.includes('$BASH');
