@@ -98,7 +98,7 @@ try {
         after: async () => containers.pop()?.remove({ force: true }),
       },
     },
-    { rounds: 20, batch: 5 },
+    { rounds: 60, batch: 5 },
   );
   const container = { name: 'a new container and one command', figure: starts.container };
   report({

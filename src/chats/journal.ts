@@ -35,7 +35,7 @@ export class Journal {
     use.failingTurn = steps.every(didSucceed) ? null : id;
     for (const listener of this.listeners) listener(report);
     // Another replica may be asked for the history the moment that this turn returns.
-    if (!this.store.shared && steps.every(({ status }) => status === 'skipped')) return;
+    if (!this.store.shared && steps.every(({ status }) => status === 'skipped' || status === 'restored')) return;
     // The turn has happened, whether or not there is room to say so.
     await this.flush().catch(this.background.report);
   }

@@ -10,7 +10,7 @@ import type { ProcessLimits } from './limits/index.js';
  * V8 searches for primes from its seed as it starts, which takes 1 to 5 ms; from this one it finds them at once. The guest
  * needs nothing to be unpredictable, as it has no more rights than its workloads.
  */
-const GUEST = '/.warmbox/guest --v8-pool-size=1 --random-seed=227 /.warmbox/guest.cjs';
+const GUEST = '/.warmbox/guest --v8-pool-size=1 --random-seed=227 --preserve-symlinks-main /.warmbox/guest.cjs';
 
 const TOOLS = '/.warmbox/tools';
 
