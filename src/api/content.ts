@@ -3,12 +3,16 @@ import { WarmboxError } from './errors.js';
 
 const encoder = new TextEncoder();
 
+export function isWhole(data: unknown): data is string | Uint8Array | Blob {
+  return typeof data === 'string' || data instanceof Uint8Array || data instanceof Blob;
+}
+
 /**
  * Whether `data` is `Content`. A Node stream that fails before it is read would end the caller's process, so this also
  * keeps its error for the reader.
  */
 export function acceptContent(data: unknown): data is Content {
-  if (typeof data === 'string' || data instanceof Uint8Array || data instanceof Blob) return true;
+  if (isWhole(data)) return true;
   const stream: { on?(event: 'error', listener: () => void): unknown } = Object(data);
   stream.on?.('error', () => {});
   return Symbol.asyncIterator in stream;

@@ -17,7 +17,7 @@ export async function erase(session: Session, entirely: boolean): Promise<void> 
       await session.letGo();
       await journal.flush().catch(() => {});
       session.processes = undefined;
-      session.turn = { env: {}, secrets: {} };
+      session.forgetTurn();
       const { key, sandbox, archive, temporary } = lease.row;
       await lease.update({ sandbox: null, archive: null, mustRunSteps: 1, failingTurn: null }, async (db) => {
         await (entirely ? deleteChat(db, key) : deleteConversation(db, key));

@@ -106,7 +106,7 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
           return await prepare(session, checkedTurn(options));
         } catch (error) {
           // Even a turn that is cancelled before it begins ends the last.
-          if (session.turn === turn) session.turn = { env: {}, secrets: {} };
+          if (session.turn === turn) session.forgetTurn();
           throw error;
         }
       });
@@ -114,9 +114,7 @@ export function localChat(sessions: Sessions, ref: ChatRef, { model, link }: Cha
     endTurn: () =>
       use(async (session) => {
         // After the turns that came before it, and before later commands. It need not wait for their setups.
-        void session.inTurn(async () => {
-          session.turn = { env: {}, secrets: {} };
-        });
+        void session.inTurn(async () => session.forgetTurn());
         if (!session.lease.isSure) await session.lease.otherHolder(await findChat(store.db, ref));
       }),
     async exec(command, options = {}) {

@@ -67,6 +67,10 @@ export class Session {
     return this.services.apps.resolve(settingsIdOf(this.ref));
   }
 
+  forgetTurn(): void {
+    this.turn = { env: {}, secrets: {} };
+  }
+
   /** Setup and each change to the sandbox's life take turns here. Commands only pass through. */
   inTurn<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.queue.run(work, signal);

@@ -11,6 +11,6 @@ export function sleep(session: Session): Promise<void> {
     }
     await session.letGo();
     session.lease.isInherited = false;
-    session.turn = { env: {}, secrets: {} };
+    session.forgetTurn();
   });
 }

@@ -1,5 +1,5 @@
 import type { Content } from '../api/chat.js';
-import { acceptContent, chunksOf } from '../api/content.js';
+import { acceptContent, chunksOf, isWhole } from '../api/content.js';
 import { toWarmboxError, WarmboxError } from '../api/errors.js';
 import type { Body } from './transport.js';
 
@@ -10,10 +10,6 @@ async function* callersChunks(content: Content): AsyncGenerator<Uint8Array> {
   } catch (error) {
     throw toWarmboxError(error);
   }
-}
-
-function isWhole(content: unknown): content is string | Uint8Array | Blob {
-  return typeof content === 'string' || content instanceof Uint8Array || content instanceof Blob;
 }
 
 export function checked(content: Content | undefined): Content {

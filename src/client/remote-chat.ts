@@ -2,6 +2,7 @@ import type { Chat, PrepareOptions, Process } from '../api/chat.js';
 import type { InputOf } from '../api/operations/index.js';
 import type { PathParams } from '../api/operations/routes.js';
 import { rethrowEndingTurn } from '../api/refused-turn.js';
+import { isRepeatableTurn } from '../api/repeatable-turn.js';
 import type { Remote } from './remote.js';
 import { remoteFetch } from './remote-fetch.js';
 import { remoteWorkspace } from './remote-workspace.js';
@@ -31,7 +32,7 @@ export function remoteChat(remote: Remote, app: string, id: string): Chat {
     ...remoteWorkspace(remote, at),
     async prepare({ onEvent, signal, ...turn } = {}) {
       const parts = turn.files?.map(({ data }) => data);
-      const repeatable = !parts?.length && !turn.rerun;
+      const repeatable = isRepeatableTurn(turn);
       return remote.call('chat.prepare', at, turnInput(turn), { parts, onEvent, signal, repeatable }).catch(refused);
     },
     endTurn: () => remote.run('chat.endTurn', at, {}),

@@ -78,7 +78,7 @@ async function assemble(settings: Settings, store: Store, reserve: Reserve): Pro
     vault,
     reserve,
     sessions,
-    router: new Router(owner, () => peerKeyOf(vault), background.closing, settings.busyWaitSeconds * 1000),
+    router: new Router(owner, () => peerKeyOf(vault), background.closing, services.busyWaitMs),
     localChat: (ref) => localChat(sessions, ref, { model: settings.model, link: (...args) => makeLink(core, ...args) }),
     chat: (app, id) => chatOf(core, app, id),
   };

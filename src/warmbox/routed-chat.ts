@@ -1,5 +1,6 @@
 import type { Chat, Workspace } from '../api/chat.js';
 import { rethrowEndingTurn } from '../api/refused-turn.js';
+import { isRepeatableTurn } from '../api/repeatable-turn.js';
 import type { ChatRef } from '../store/chats.js';
 import type { Route } from './router.js';
 
@@ -30,7 +31,7 @@ export function routedChat(ref: ChatRef, route: Route<Chat>): Chat {
     ...routedWorkspace(route),
     prepare: (options) =>
       route((to) => to.prepare(options), {
-        repeatable: !options?.files?.length && !options?.rerun,
+        repeatable: isRepeatableTurn(options),
         uploads: !!options?.files?.length,
       }).catch(refused),
     endTurn: () => route((to) => to.endTurn(), repeatable),

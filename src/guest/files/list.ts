@@ -6,7 +6,7 @@ import { batchWrites } from './batch.js';
 import { isStaged } from './staging.js';
 import { entriesOf, namesIn, shareTime, targetOf } from './walk.js';
 
-/** A listing that reaches this length is counted first, which is ten times quicker than describing all of it. */
+/** A listing that reaches this length is counted first, which is much quicker than describing all of it. */
 const COUNT_AT = MAX_LISTED_FILES / 20;
 
 function describe(path: string, relative: string, stats: Stats): ListedFile {

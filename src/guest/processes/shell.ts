@@ -27,8 +27,8 @@ export type Shell = {
   kill(): Promise<void>;
 };
 
-// The shell makes its own pipes, and the guest opens their other ends through /proc. A here-string is a pipe without a
-// fork, from bash 5.1 on.
+// Node can only make socket pairs, on which `> /dev/stderr` and `cat /dev/stdin` fail. So the shell makes real pipes, and
+// the guest opens their other ends through /proc. A here-string is a pipe without a fork, from bash 5.1 on.
 const pipeTo = (redirection: string): string =>
   `exec 4<<<''; if [[ -p /dev/fd/4 ]]; then read -ru4 _; else exec 4< <(:); fi; exec ${redirection}/dev/fd/4 4<&-`;
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quote } from '../../../src/sandbox/drivers/local/boot-script.js';
+import { shellQuote } from '../../../src/api/content.js';
 import { readIfThere } from '../../../src/sandbox/drivers/local/host.js';
 import { namesIn } from '../../../src/sandbox/drivers/local/processes.js';
 import { startOwner } from '../../sandbox/local/owner.js';
@@ -14,18 +14,18 @@ export const HOG = `perl -e '$held = "x" x (150 << 20); sleep 60'`;
 export const sh = (script) => execFileSync('sh', ['-ec', script], { encoding: 'utf8', stdio: 'pipe' }).trim();
 
 // Ways to start a command. Each takes a line of shell and gives another, so they nest.
-export const inLogin = (user) => (line) => `runuser -l ${user} -c ${quote(line)}`;
-export const afterSu = (user) => (line) => `runuser -u ${user} -- sh -c ${quote(line)}`;
+export const inLogin = (user) => (line) => `runuser -l ${user} -c ${shellQuote(line)}`;
+export const afterSu = (user) => (line) => `runuser -u ${user} -- sh -c ${shellQuote(line)}`;
 export const inService = (options) => (line) => `systemd-run --quiet --pipe --collect ${options} ${line}`;
 export const inScope = (options) => (line) => `systemd-run --quiet --scope --collect ${options} ${line}`;
 /** As under `npm start`: a parent stays, and so does a process that is no relative. */
-export const inCompany = (line) => `sh -c ${quote(`(sleep 999 &) >&- 2>&-; ${line}; :`)}`;
+export const inCompany = (line) => `sh -c ${shellQuote(`(sleep 999 &) >&- 2>&-; ${line}; :`)}`;
 export const inCgroup = (path) => (line) =>
-  `sh -c ${quote(`mkdir -p /sys/fs/cgroup/${path}; echo 0 >/sys/fs/cgroup/${path}/cgroup.procs; exec ${line}`)}`;
+  `sh -c ${shellQuote(`mkdir -p /sys/fs/cgroup/${path}; echo 0 >/sys/fs/cgroup/${path}/cgroup.procs; exec ${line}`)}`;
 /** What a privileged container sees: its own cgroup as the top, and no systemd. */
 export const inContainer = (line) => {
   const mounts = 'umount /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup; mount -t tmpfs none /run';
-  return `unshare --cgroup --mount sh -ec ${quote(`${mounts}; exec ${line}`)}`;
+  return `unshare --cgroup --mount sh -ec ${shellQuote(`${mounts}; exec ${line}`)}`;
 };
 
 export const nest = (ways, line) => ways.reduceRight((inner, way) => way(inner), line);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellQuote } from '../../../api/content.js';
 import { GUEST_LIBRARIES } from '../../../wire/protocol.js';
 import { FIRST_SPAWNER, READ_SCRIPT, SPAWNER_LOOP } from '../../../wire/spawner.js';
 import type { Base } from './base/index.js';
@@ -14,8 +15,6 @@ const GUEST = '/.warmbox/guest --v8-pool-size=1 --random-seed=227 --preserve-sym
 
 const TOOLS = '/.warmbox/tools';
 
-export const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
-
 /** Bash that runs the next script that the owner sends to a launcher. */
 export const RUN_NEXT_SCRIPT = `{ ${READ_SCRIPT}; } <&3 && eval "$REPLY"`;
 
@@ -28,7 +27,7 @@ function guestScript({ libraries }: Base): string {
   const spawner = `unset LC_ALL LD_LIBRARY_PATH; SHLVL=1; ${SPAWNER_LOOP}`;
   return [
     // A job in the background would otherwise ignore these for good.
-    `coproc { trap - INT QUIT; exec ${TOOLS}/setsid ${TOOLS}/bash --norc -c ${quote(spawner)} 2>/dev/null; }`,
+    `coproc { trap - INT QUIT; exec ${TOOLS}/setsid ${TOOLS}/bash --norc -c ${shellQuote(spawner)} 2>/dev/null; }`,
     libraries ? `LD_LIBRARY_PATH=${GUEST_LIBRARIES}` : 'unset LD_LIBRARY_PATH',
     `exec ${GUEST} ${mode} $COPROC_PID ${coprocessPipes(replies, requests)}`,
   ].join('; ');
@@ -59,7 +58,7 @@ export function wrapScript(host: Host, base: Base, { processes, niceness, fileBy
   return [
     'network=$!',
     // First: the cache may be in /tmp, where the sandbox's own files are about to be.
-    `exec 4<${quote(join(base.runtime, 'seccomp'))}`,
+    `exec 4<${shellQuote(join(base.runtime, 'seccomp'))}`,
     // Or bubblewrap would go on without it, and leave a pid 1 behind.
     `coproc { trap 'kill -9 $$ 2>&-' EXIT; ${RUN_NEXT_SCRIPT}; }`,
     `exec ${coprocessPipes(7, 3)}`,
@@ -67,6 +66,6 @@ export function wrapScript(host: Host, base: Base, { processes, niceness, fileBy
     'umask 022; ulimit -c 0',
     // It fails where the host's own limit is lower.
     `ulimit -f ${fileBytes / 1024} 2>/dev/null || :`,
-    `exec ${command.map(quote).join(' ')}`,
+    `exec ${command.map(shellQuote).join(' ')}`,
   ].join('\n');
 }

@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
+import { shellQuote } from '../../../api/content.js';
 import { frameScript } from '../../../wire/spawner.js';
-import { quote, RUN_NEXT_SCRIPT } from './boot-script.js';
+import { RUN_NEXT_SCRIPT } from './boot-script.js';
 import { type Host, SYSTEM_PATH } from './host.js';
 import type { Cgroup } from './limits/cgroups.js';
 import { MOUNTED } from './mount-script.js';
@@ -30,7 +31,7 @@ function startLauncher(host: Host, cgroup: Cgroup): Launcher {
   const script = [
     // Node passes on the descriptors that its own parent left open.
     `for fd in /proc/self/fd/*; do fd=\${fd##*/}; if ((fd > 3)); then exec {fd}>&-; fi; done`,
-    ...cgroup.joinFiles.map((file) => `echo 0 >${quote(file)}`),
+    ...cgroup.joinFiles.map((file) => `echo 0 >${shellQuote(file)}`),
     'echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start',
     `ip -batch - <<END &\n${NETWORK}\nEND`,
     RUN_NEXT_SCRIPT,

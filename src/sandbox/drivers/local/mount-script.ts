@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { shellQuote } from '../../../api/content.js';
 import { GUEST_LIBRARIES } from '../../../wire/protocol.js';
 import type { Base } from './base/index.js';
-import { quote } from './boot-script.js';
 import { readIfThere } from './host.js';
 import { RECORD_FILE } from './process-record.js';
 
@@ -23,13 +23,13 @@ export function mountScript(plan: MountPlan): string {
   const { base, folder, snapshot } = plan;
   rmSync(join(folder, 'mounts'), { force: true });
   writeFileSync(join(folder, 'mounts'), mountTable(plan));
-  const layers = `5<${quote(base.folder)} ${snapshot ? `6<${quote(snapshot)}` : ''}`;
+  const layers = `5<${shellQuote(base.folder)} ${snapshot ? `6<${shellQuote(snapshot)}` : ''}`;
   return [
-    `cd ${quote(folder)}`,
+    `cd ${shellQuote(folder)}`,
     `LIBMOUNT_FORCE_MOUNT2=always mount --all --no-mtab --no-canonicalize --fstab mounts ${layers} >&2 || exit`,
     // overlayfs mounts read-only, with no error, if it cannot make its working folder.
     "[[ -w mount && -w mount/usr ]] || { echo 'mount: the layers cannot be written to' >&2; exit 1; }",
-    `printf ${quote(MOUNTED)} >&2`,
+    `printf ${shellQuote(MOUNTED)} >&2`,
     `printf '%s\\0' --bind /tmp / --ro-bind /tmp/.warmbox /.warmbox; exec >>${RECORD_FILE}; trap - EXIT`,
     // Bubblewrap's account of the sandbox's pid 1.
     `read -rd '}' && printf '%s}\\n' "$REPLY"`,

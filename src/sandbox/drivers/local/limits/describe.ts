@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
+import { shellQuote } from '../../../../api/content.js';
 import { packageFile } from '../../../../package-files.js';
 import type { Finding } from '../../../driver.js';
-import { quote } from '../boot-script.js';
 import { readIfThere } from '../host.js';
 import { CONTROLLERS, type Parents } from './cgroups.js';
 import { hasSystemd, unitOf } from './systemd.js';
@@ -47,7 +47,7 @@ function cureFor(parents: Parents): string {
 function scopeCommand(uid: number | undefined): string {
   // By its path, as systemd-run sees neither an alias nor npx's PATH.
   const program = packageFile('dist/cli.cjs');
-  const scope = `--scope -p Delegate=yes ${/^[\w/.@-]+$/.test(program) ? program : quote(program)} serve`;
+  const scope = `--scope -p Delegate=yes ${shellQuote(program)} serve`;
   if (uid === 0) return `systemd-run ${scope}`;
   const runtime = `/run/user/${uid}`;
   // After su or sudo, the user may have no systemd of its own, and the shell does not know where to find it.
